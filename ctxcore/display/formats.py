@@ -1,0 +1,62 @@
+"""Numbers and foreign text, as people read them."""
+
+from __future__ import annotations
+
+
+def tokens(count: float, estimated: bool = False) -> str:
+    mark = "~" if estimated else ""
+    if count >= 999_500:
+        return f"{mark}{count / 1e6:.1f}M"
+    return f"{mark}{count / 1e3:.0f}k" if count >= 1000 else f"{mark}{count:.0f}"
+
+
+def factor(value: float) -> str:
+    return f"{value:.1f}x"
+
+
+def usd(amount: float) -> str:
+    """Small amounts keep a digit: nothing that costs shows as $0.00."""
+    places = 2
+    while places < 6 and 0 < amount < 0.95 * 10**-places:
+        places += 1
+    return f"${amount:,.{places}f}"
+
+
+def duration(seconds: float, exact: bool = False) -> str:
+    """Rounded down: "2h", or "2h 5m" if exact."""
+    whole = int(seconds)
+    if whole < 3600:
+        return f"{whole}s" if whole < 60 else f"{whole // 60}m"
+    if whole < 48 * 3600:
+        large, small = f"{whole // 3600}h", f"{whole % 3600 // 60}m"
+    else:
+        large, small = f"{whole // 86400}d", f"{whole % 86400 // 3600}h"
+    return f"{large} {small}" if exact and not small.startswith("0") else large
+
+
+def printable(text: str) -> str:
+    """Without escapes, line breaks, direction overrides or lone surrogates."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
+def width(text: str) -> int:
+    """Terminal cells."""
+    if max(text, default="") < "\u0300" or not text.strip("█░…"):
+        return len(text)
+    from unicodedata import category, east_asian_width
+
+    return sum(
+        0 if category(char) in ("Mn", "Me") else 2 if east_asian_width(char) in "WF" else 1
+        for char in text
+    )
+
+
+def cut(text: str, cells: int, ellipsis: str = "…") -> str:
+    if width(text) <= cells:
+        return text
+    text = text[:cells]
+    while text and width(text + ellipsis) > cells:
+        text = text[:-1]
+    return text + ellipsis[:cells]

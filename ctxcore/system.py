@@ -1,0 +1,145 @@
+"""Files, locks and the environment, without the import cost of `os` and `pathlib`."""
+
+from __future__ import annotations
+
+import sys
+import time
+
+if sys.platform == "win32":
+    import os as os
+else:
+    # The C module behind `os`. Importing `os` itself adds a fifth to a whole run.
+    import posix
+
+    os = posix
+
+_BINARY = getattr(os, "O_BINARY", 0)
+# Opening a named pipe would otherwise wait for its other end.
+_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
+_FILE_TYPE, _REGULAR = 0o170000, 0o100000
+_LOCK_WAIT = 2.0
+
+
+def environment() -> dict[str, str]:
+    if sys.platform == "win32":
+        return dict(os.environ)
+    codec = sys.getfilesystemencoding(), "surrogateescape"
+    return {name.decode(*codec): value.decode(*codec) for name, value in os.environ.items()}
+
+
+def split(path: str) -> tuple[str, str]:
+    """The folder and the name."""
+    if sys.platform == "win32":
+        path = path.replace("\\", "/")
+    folder, slash, name = path.rpartition("/")
+    return folder or slash or ".", name
+
+
+def open_file(path: str, flags: int = os.O_RDONLY) -> int:
+    """Open a regular file, private if it is created. Anything else is an OSError."""
+    try:
+        descriptor = os.open(path, flags | _BINARY | _NO_WAIT, 0o600)
+    except ValueError:
+        raise OSError(22, "Not a valid path", path) from None
+    if os.fstat(descriptor).st_mode & _FILE_TYPE != _REGULAR:
+        os.close(descriptor)
+        raise OSError(22, "Not a regular file", path)
+    return descriptor
+
+
+def read_all(descriptor: int, limit: int) -> bytes:
+    pieces, size = [], 0
+    while piece := os.read(descriptor, 1 << 16):
+        size += len(piece)
+        if size > limit:
+            raise OSError(27, f"Larger than the limit of {limit >> 20} MiB")
+        pieces.append(piece)
+    return b"".join(pieces)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        data = data[os.write(descriptor, data) :]
+
+
+def read_file(path: str, limit: int = 8 << 20) -> bytes:
+    descriptor = open_file(path)
+    try:
+        return read_all(descriptor, limit)
+    finally:
+        os.close(descriptor)
+
+
+def write_file(path: str, data: bytes) -> None:
+    """Replace a private file in one step. Writers of one path must hold a lock."""
+    descriptor = open_file(path + ".tmp", os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
+    try:
+        write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+    os.replace(path + ".tmp", path)
+
+
+def make_folder(path: str) -> None:
+    """Create a private folder and any missing parents."""
+    if os.access(path, os.F_OK):
+        return
+    parent = split(path)[0]
+    if parent != path:
+        make_folder(parent)
+    try:
+        os.mkdir(path, 0o700)
+    except FileExistsError:  # another process was first
+        return
+
+
+def files_by_age(folder: str, suffix: str = "") -> list[tuple[float, str]]:
+    """Modification time and name of a folder's entries, newest first."""
+    found = []
+    try:
+        entries = list(os.scandir(folder))
+    except (OSError, ValueError):
+        return []
+    for entry in entries:
+        if entry.name.endswith(suffix):
+            try:
+                found.append((entry.stat().st_mtime, entry.name))
+            except OSError:  # deleted meanwhile, or a broken link
+                continue
+    return sorted(found, reverse=True)
+
+
+def try_lock(descriptor: int) -> bool:
+    """Take the file's lock if it is free. It lasts until the file is closed."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
+
+
+class Lock:
+    """Excludes other processes from a folder. A killed holder frees it."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+
+    def __enter__(self) -> None:
+        make_folder(self._folder)
+        self._descriptor = open_file(self._folder + "/.lock", os.O_RDWR | os.O_CREAT)
+        for _ in range(int(_LOCK_WAIT / 0.005)):
+            if try_lock(self._descriptor):
+                return
+            time.sleep(0.005)
+        os.close(self._descriptor)
+        raise OSError(11, "Locked by another process", self._folder)
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self._descriptor)

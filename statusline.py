@@ -1,0 +1,7 @@
+#!/usr/bin/env python3
+"""Claude Code status line: context, x-factor, cache and price on one line."""
+
+from ctxcore import scripts
+
+if __name__ == "__main__":
+    scripts.main(scripts.status_line, fallback="ctxcore failed: run its doctor\n")
