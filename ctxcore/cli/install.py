@@ -1,0 +1,84 @@
+"""`install`: register the line and the warnings, then show them working."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from ctxcore import __version__, settings
+from ctxcore.cli.session import Session
+from ctxcore.display.formats import printable
+from ctxcore.errors import UserError
+from ctxcore.jsonio import Object
+from ctxcore.setup import registration
+from ctxcore.setup.runtime import STATUSLINE
+from ctxcore.setup.sample import sample
+from ctxcore.setup.target import Target
+
+
+def run(args: argparse.Namespace, session: Session) -> int:
+    target = Target(session.config_dir, session.directory if args.project else None)
+    plan, before = target.plan(args.line), target.file.values
+    after = target.with_ours(before, plan)
+    text = target.file.render(after)
+    if args.dry_run:
+        print(f"Would copy ctxcore {__version__} to {target.runtime.folder}")
+        print(target.difference(text) or f"{target.file.path} would stay as it is")
+        return 0
+    target.runtime.put_in_place()
+    shown = _try(plan, session)
+    backup = target.back_up(session.now) if after != before else None
+    _keep_receipt(target, plan, backup)
+    if after != before:
+        target.file.write(text)
+    print(
+        f"Installed ctxcore {__version__} in {target.file.path}"
+        + " (no change)" * (after == before)
+    )
+    for note in _notes(before, after, backup, session):
+        print(printable(note))
+    print(shown)
+    return 0
+
+
+def _keep_receipt(target: Target, plan: registration.Plan, backup: str | None) -> None:
+    receipt = target.receipt or {}
+    if not registration.is_installed(target.file.values):
+        receipt = {"backup": backup}
+    receipts = {**target.runtime.receipts(), target.key: {**receipt, "line": plan.line}}
+    target.runtime.keep_receipts(receipts)
+
+
+def _try(plan: registration.Plan, session: Session) -> str:
+    """Run both commands before any setting points at them."""
+    env = {**session.trusted_env(), "CTX_GUARD_QUIET": "0"}
+    if not session.colour:
+        env["NO_COLOR"] = "1"
+    with sample(env, session.directory, session.now) as made:
+        line, line_errors, _ = made.run(plan.line_command, made.payload())
+        warning, hook_errors, _ = made.run(plan.hook_command, made.hook_payload())
+    if not (line and warning):
+        raise UserError(
+            f"the scripts do not run, so settings are untouched: {line_errors or hook_errors}"
+        )
+    return (
+        f"\nIn a heavy chat the line reads\n\n  {line}\n\nand you are told once\n\n"
+        f"  {json.loads(warning)['systemMessage']}\n\nOpen sessions pick this up within seconds."
+    )
+
+
+def _notes(before: Object, after: Object, backup: str | None, session: Session) -> list[str]:
+    notes = [f"Backup: {backup}"] if backup else []
+    ours = registration.invocation(after.get("statusLine"), STATUSLINE)
+    if ours and (theirs := registration.their_line(after["statusLine"])):
+        notes.append(f"Your status line keeps running, above ours: {theirs['command']}")
+    if any(registration.is_guide_hook(hook) for _, _, hook in registration.hooks(before)):
+        notes.append("Replaced the ctx-guard.mjs hooks. Your CTX_GUARD_* variables still apply.")
+    effective = settings.merged(session.config_dir, session.directory)
+    if ours and not registration.invocation(effective.get("statusLine"), STATUSLINE):
+        notes.append(
+            "In this directory another status line wins; `install --project` adds ours to it."
+        )
+    if effective.get("disableAllHooks"):
+        notes.append("disableAllHooks is set: Claude Code runs neither script until you remove it.")
+    return notes

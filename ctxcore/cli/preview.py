@@ -1,0 +1,43 @@
+"""`preview`: every state of the line, drawn by the real script with the user's settings."""
+
+from __future__ import annotations
+
+import argparse
+import json
+
+from ctxcore import scripts
+from ctxcore.cli.session import Session
+from ctxcore.jsonio import Object
+from ctxcore.setup.sample import sample
+
+_NARROW = 30
+
+
+def run(args: argparse.Namespace, session: Session) -> int:
+    config = session.config()
+    env = {**config.env, "CTX_GUARD_QUIET": "0"}
+    if not (session.colour or env.get("FORCE_COLOR")):
+        env["NO_COLOR"] = "1"
+    with sample(env, session.directory, session.now) as made:
+
+        def call(payload: Object, **extra: str) -> scripts.Call:
+            return scripts.Call(
+                json.dumps(payload).encode(), [], {**made.env, **extra}, session.now
+            )
+
+        yellow, red = int(config.warn) + 50_000, int(config.urgent) + 60_000
+        states = {
+            "new": call(made.payload(0)),
+            "warm": call(made.payload(80_000)),
+            "yellow": call(made.payload(yellow)),
+            "expiring": call(made.payload(yellow, idle=254)),
+            "cold": call(made.payload(yellow, idle=7300)),
+            "near limit": call(made.payload(352_000)),
+            "red": call(made.payload(red)),
+            "compacted": call(made.payload(compacted=True)),
+            "narrow": call(made.payload(yellow), COLUMNS=str(_NARROW)),
+        }
+        for name, state in states.items():
+            print(f"{name:<11} {scripts.status_line(state)}", end="")
+        print("\n" + json.loads(scripts.hook(call(made.hook_payload())))["systemMessage"])
+    return 0
