@@ -114,11 +114,6 @@ class Prices:
         return self.long_multiplier if context > 200_000 else 1.0
 
 
-def tier(context: int) -> int:
-    """Contexts of one tier have the same rates, whatever the model."""
-    return (context > 100_000) + (context > 200_000)
-
-
 def _list_row(name: str, day: str) -> Row | None:
     until, earlier = _EARLIER.get(name, ("", None))
     listed = earlier if day < until else LIST.get(name)

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxcore.jsonio import Object
 
-_MANAGED_FOLDERS = {
+MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",
 }
@@ -22,7 +22,7 @@ def paths(config_dir: str, project_dir: str) -> dict[str, str]:
     if project_dir:
         found["project"] = project_dir + "/.claude/settings.json"
         found["local"] = project_dir + "/.claude/settings.local.json"
-    managed = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+    managed = MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
     return {**found, "managed": managed + "/managed-settings.json"}
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 
 def tokens(count: float, estimated: bool = False) -> str:
     mark = "~" if estimated else ""
+    if count >= 999_950_000:
+        return f"{mark}{count / 1e9:.1f}B"
     if count >= 999_500:
         return f"{mark}{count / 1e6:.1f}M"
     return f"{mark}{count / 1e3:.0f}k" if count >= 1000 else f"{mark}{count:.0f}"
@@ -12,6 +14,10 @@ def tokens(count: float, estimated: bool = False) -> str:
 
 def factor(value: float) -> str:
     return f"{value:.1f}x"
+
+
+def percent(share: float | None, places: int = 0) -> str:
+    return "-" if share is None else f"{share:.{places}%}"
 
 
 def usd(amount: float) -> str:

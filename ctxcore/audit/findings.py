@@ -1,0 +1,84 @@
+"""What cost most, and what to change. Findings overlap, so their dollars do not add up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ctxcore import cache
+from ctxcore.audit import summary
+from ctxcore.jsonio import Object
+
+SHOWN = 3
+CAUSES = {
+    cache.EXPIRED: "expired",
+    cache.MODEL: "model change",
+    cache.UPGRADE: "client upgrade",
+    cache.COMPACTED: "compaction",
+    cache.EFFORT: "effort change",
+    cache.RESTART: "client restart",
+    summary.DIAGNOSIS: "API diagnosis",
+    summary.UNKNOWN: "unknown",
+}
+
+
+def of(report: Object) -> list[Object]:
+    found = sorted((f for f in _candidates(report) if f[1] > 0), key=lambda f: -f[1])[:SHOWN]
+    return [
+        {"kind": kind, "usd": round(usd, 6), "what": what, "change": change}
+        for kind, usd, what, change in found
+    ]
+
+
+def cause_label(row: Object) -> str:
+    label = CAUSES[row["cause"]]
+    return f"{label}: {row['diagnosis'].replace('_', ' ')}" if row["diagnosis"] else label
+
+
+def _rebuilds(report: Object, *causes: str) -> tuple[float, str]:
+    rows = [row for row in report["rebuilds"]["by_cause"] if row["cause"] in causes]
+    count = sum(row["count"] for row in rows)
+    return sum(row["extra_usd"] for row in rows), "once" if count == 1 else f"{count:,} times"
+
+
+def _candidates(report: Object) -> Iterator[tuple[str, float, str, str]]:
+    what_if = report["what_if"]
+    yield (
+        "heavy_context",
+        what_if["reread_above_100k_usd"],
+        "Re-reading context beyond the first 100k",
+        "/clear when the topic changes, /compact when a task ends.",
+    )
+    usd, times = _rebuilds(report, cache.EXPIRED)
+    yield (
+        "expired_cache",
+        usd,
+        f"Rewriting a large cache after a pause, {times}",
+        "/compact before a break, while the cache is warm, or come back to a clean chat.",
+    )
+    usd, times = _rebuilds(report, cache.MODEL, cache.EFFORT, cache.UPGRADE, cache.RESTART)
+    yield (
+        "switches",
+        usd,
+        f"Changing model, effort or client in a large chat, {times}",
+        "Switch or upgrade between chats, or /compact first.",
+    )
+    usd, times = _rebuilds(report, summary.DIAGNOSIS, summary.UNKNOWN)
+    yield (
+        "other_rebuilds",
+        usd,
+        f"Losing a large cache without a pause, {times}",
+        "Set up MCP servers, plugins and tools before a chat grows.",
+    )
+    for ttl, other in ("5m", "1h"), ("1h", "5m"):
+        yield (
+            "ttl_" + ttl,
+            round(what_if["main_usd"] - what_if[f"ttl_{ttl}_usd"], 4),
+            f"Using the {other} cache where {ttl} would have cost less",
+            f'Set "promptCacheTtl": "{ttl}" in settings.json.',
+        )
+    yield (
+        "floor",
+        what_if["smaller_floor_saving_usd"],
+        "Each 10k of the start-up floor",
+        "Shorten CLAUDE.md and drop unused skills and MCP servers; see `ctxcore floor`.",
+    )

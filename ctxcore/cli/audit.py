@@ -1,0 +1,75 @@
+"""`audit`: where the spend went."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+import msgspec
+
+from ctxcore.audit import names, report
+from ctxcore.audit.history import History, Selection
+from ctxcore.audit.index import Entry
+from ctxcore.audit.notes import notes
+from ctxcore.cli import history as shared
+from ctxcore.cli.session import Session
+from ctxcore.config import Config
+from ctxcore.display.formats import printable
+from ctxcore.errors import UserError
+from ctxcore.jsonio import Object
+
+
+def run(args: argparse.Namespace, session: Session) -> int:
+    if args.csv and (args.html or args.backtest):
+        raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
+    config, selection = session.config(), shared.selection_of(args, session.now)
+    anonymiser = names.Anonymiser() if args.anonymous else None
+    with shared.opened(args, session, config) as history:
+        entries = history.selected(selection)
+        figures = _figures(args, history, selection, entries, config)
+        if anonymiser:
+            figures = anonymiser.apply(figures)
+        if args.csv:
+            from ctxcore.audit import export
+
+            export.write(sys.stdout, history, selection, entries, anonymiser)
+    _present(args, figures, config)
+    return 0
+
+
+def _figures(
+    args: argparse.Namespace,
+    history: History,
+    selection: Selection,
+    entries: list[Entry],
+    config: Config,
+) -> Object:
+    figures = report.build(history, selection, entries)
+    names.add_titles(figures, history, entries)
+    if args.backtest:
+        from ctxcore.audit import backtest
+
+        figures["backtest"] = backtest.run(history, selection, entries, config)
+    if args.html:
+        from ctxcore.audit import floors, timelines
+
+        figures["timelines"] = timelines.build(history, selection, entries, figures)
+        figures["floor_history"] = floors.build(history, selection, entries, floors.CHARTED)
+    return figures
+
+
+def _present(args: argparse.Namespace, figures: Object, config: Config) -> None:
+    if args.html:
+        from ctxcore.page import render
+
+        render.write(args.html, figures, config)
+        print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
+    if args.json:
+        print(msgspec.json.format(msgspec.json.encode(figures), indent=2).decode())
+    elif args.csv or args.html:
+        for note in notes(figures):
+            print(printable(f"ctxcore: {note}"), file=sys.stderr)
+    else:
+        from ctxcore.cli import audit_tables
+
+        audit_tables.show(figures, args.by, config.home)
