@@ -1,8 +1,6 @@
 """`python -m ctxcore`."""
 
-import sys
-
-from ctxcore.cli.main import main
+from ctxcore.cli.main import start
 
 if __name__ == "__main__":
-    sys.exit(main())
+    start()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 Object = dict[str, "Any"]
 
 _SPACE = " \t\r\n"
-_LARGEST = 10**11
+LARGEST = 10**11
 
 
 class _Options:
@@ -74,12 +74,12 @@ def text(value: object) -> str:
 
 def number(value: object) -> float | None:
     """A token count, an amount or an epoch time: never negative, boolean or absurd."""
-    if (type(value) is int or type(value) is float) and 0 <= value < _LARGEST:
+    if (type(value) is int or type(value) is float) and 0 <= value < LARGEST:
         return value
     return None
 
 
 def count(value: object) -> int:
-    if type(value) is int and 0 <= value < _LARGEST:
+    if type(value) is int and 0 <= value < LARGEST:
         return value
     return int(number(value) or 0)

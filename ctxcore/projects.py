@@ -11,8 +11,7 @@ from ctxcore.jsonio import text
 from ctxcore.transcript import Transcript
 
 _LONGEST_NAME = 200  # the client cuts a longer folder name here and adds a hash
-_TITLE_REACH = 512 << 10
-_TITLES = ("customTitle", "aiTitle", "lastPrompt")
+_NEAR, _FAR = 32 << 10, 512 << 10
 
 
 def folder_name(directory: str) -> str:
@@ -58,13 +57,18 @@ def title_of(file: Transcript) -> str:
 
 
 def _titles(file: Transcript) -> Iterator[str]:
-    for key in _TITLES:
-        needle = f'"{key}"'.encode()
-        found = file.rfind(needle, file.size - _TITLE_REACH, file.size)
-        if found < 0:
-            found = file.find(needle, 0, min(file.size - _TITLE_REACH, _TITLE_REACH))
-        if found >= 0:
-            yield from (text(record.get(key)) for record in file.parse(*file.line_at(found)))
+    # Recent clients repeat the titles after each turn, so the very end nearly always has them.
+    near, far = (file.size - _NEAR, file.size), (file.size - _FAR, file.size)
+    for start, end in near, far, (0, min(file.size - _FAR, _FAR)):
+        for key in "customTitle", "aiTitle":
+            yield from _last_value(file, key, start, end)
+    yield from _last_value(file, "lastPrompt", *far)
     for _, record in file.forwards(b'"user"'):
         if record.get("type") == "user" and records.user_kind(record) == records.TYPED:
             yield records.user_text(record)
+
+
+def _last_value(file: Transcript, key: str, start: int, end: int) -> Iterator[str]:
+    found = file.rfind(f'"{key}"'.encode(), start, end)
+    if found >= 0:
+        yield from (text(record.get(key)) for record in file.parse(*file.line_at(found)))

@@ -30,6 +30,9 @@ if TYPE_CHECKING:
 
 
 TTL_SECONDS = {"5m": 300, "1h": 3600}
+SYNTHETIC = "<synthetic>"  # the "model" of an API error
+FAST, US_ONLY = "fast", "us"
+COMPACTION, RECAP = "compact_boundary", "away_summary"
 
 # What a user record is.
 TYPED, RESULT, EXIT, OUTPUT, OTHER = "typed", "result", "exit", "output", "other"
@@ -142,27 +145,21 @@ def request(record: Object, make: Callable[..., R]) -> R | None:
     """The request that a record answers, built by `make` from the fields of `Request`."""
     message = obj(record.get("message"))
     usage, model = message.get("usage"), text(message.get("model"))
-    # API errors are logged as replies from a "<synthetic>" model.
-    if type(usage) is not dict or record.get("type") != "assistant" or model == "<synthetic>":
+    if type(usage) is not dict or record.get("type") != "assistant" or model == SYNTHETIC:
         return None
     last = last_pass(usage)
     plain, write, write_1h, read, output = tokens(last)
     if not (plain or write or read or output):
         return None
-    if write_1h:
-        ttl = 3600 if write_1h * 2 >= write else 300
-    elif write and obj(last.get("cache_creation")).get("ephemeral_5m_input_tokens"):
-        ttl = 300
-    else:
-        ttl = TTL_SECONDS.get(text(record.get("promptCacheRequested")), 0)
+    write_5m = count(obj(last.get("cache_creation")).get("ephemeral_5m_input_tokens"))
     return make(
         request_id(record),
         model,
         text(record.get("version")),
         "" if record.get("perTurnEffort") else text(record.get("effort")),
-        usage.get("speed") == "fast",
-        usage.get("inference_geo") == "us",
-        ttl,
+        usage.get("speed") == FAST,
+        usage.get("inference_geo") == US_ONLY,
+        ttl_of(write, write_5m, write_1h, text(record.get("promptCacheRequested"))),
         plain,
         write,
         write_1h,
@@ -170,6 +167,13 @@ def request(record: Object, make: Callable[..., R]) -> R | None:
         output,
         time_of(record),
     )
+
+
+def ttl_of(write: int, write_5m: int, write_1h: int, requested: str) -> int:
+    """By what was written, else by what was asked for; 0 if neither says."""
+    if write_1h and write_1h * 2 >= write:
+        return 3600
+    return 300 if write_1h or (write and write_5m) else TTL_SECONDS.get(requested, 0)
 
 
 def main_request(record: Object) -> Request | None:
@@ -186,10 +190,9 @@ def request_id(record: Object) -> str:
 
 def start_time(logged: float, asked: float, first_block: float) -> float:
     """When a request left: as the client logged it, else at the user record before it."""
-    for time in (logged, asked):
-        if time and 0 <= first_block - time < _LONGEST_WAIT:
-            return time
-    return first_block
+    if 0 <= first_block - logged < _LONGEST_WAIT:
+        return logged
+    return asked if 0 <= first_block - asked < _LONGEST_WAIT else first_block
 
 
 def is_copy(record: Object, logged: bool) -> bool:
@@ -213,7 +216,8 @@ def blocks(record: Object) -> list[Any]:
 
 
 def user_text(record: Object) -> str:
-    return "".join(text(obj(block).get("text")) for block in blocks(record))
+    content = obj(record.get("message")).get("content")
+    return text(content) or "".join(text(obj(block).get("text")) for block in blocks(record))
 
 
 def user_kind(record: Object) -> str:
@@ -227,14 +231,13 @@ def user_kind(record: Object) -> str:
 
 
 def prompt_kind(prompt: str) -> str:
-    for opening, kind in _BY_OPENING:
-        if prompt.startswith(opening):
-            return kind
-    return TYPED
+    if prompt[:1] not in ("<", "["):
+        return TYPED
+    return next((kind for opening, kind in _BY_OPENING if prompt.startswith(opening)), TYPED)
 
 
 def is_compaction(record: Object) -> bool:
-    return record.get("subtype") == "compact_boundary"
+    return record.get("subtype") == COMPACTION
 
 
 def event(record: Object) -> Since:
@@ -245,7 +248,7 @@ def event(record: Object) -> Since:
     if is_compaction(record):
         since["compacted"] = time_of(record)
         since["summary"] = count(obj(record.get("compactMetadata")).get("postTokens"))
-    elif record.get("subtype") == "away_summary":
+    elif record.get("subtype") == RECAP:
         since["recap"] = time_of(record)
     elif record.get("type") == "assistant":  # an API error
         since["busy"] = False

@@ -35,12 +35,12 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     side: bool = False  # a subagent's
     copied: bool = False
     # What had happened since the request before, when a prompt was typed (`records.Since`).
-    prompt: Optional[dict[str, Any]] = None  # noqa: UP045
-    summary: Optional[int] = None  # set if a compaction came before  # noqa: UP045
+    prompt: Optional[dict[str, Any]] = None
+    summary: Optional[int] = None  # set if a compaction came before
     trimmed: bool = False  # old tool results were cleared before it
     diagnosis: str = ""  # the API's reason for a cache miss
     searches: int = 0
-    passes: Optional[list[Pass]] = None  # noqa: UP045
+    passes: Optional[list[Pass]] = None
 
     @property
     def context(self) -> int:
@@ -71,22 +71,20 @@ encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(list[Row]).decode
 
 
-def add(rows: dict[str, Row], row: Row) -> Row:
-    """Add a row of one transcript. Returns the row that stands for its request."""
+def add(rows: dict[str, Row], row: Row) -> None:
+    """Add a row of one transcript. A request keeps the times of its first line."""
     kept = rows.setdefault(row.id, row)
     if kept is not row:
         kept.absorb(row)
-        if kept.side and not row.side:  # /btw replays the main thread
-            kept.side = False
-        elif kept.side == row.side:
-            kept.ended = max(kept.ended, row.ended)
-    return kept
+        kept.side = kept.side and row.side  # /btw replays the main thread
 
 
 def fingerprints(rows: Iterable[Row]) -> bytes:
     """Eight bytes a request, for finding the transcripts that share some."""
     ids = [row.id.encode() for row in rows]
-    return array("Q", [zlib.crc32(id) << 32 | zlib.adler32(id) for id in ids]).tobytes()
+    halves = array("I", bytes(8 * len(ids)))
+    halves[::2], halves[1::2] = array("I", map(zlib.crc32, ids)), array("I", map(zlib.adler32, ids))
+    return halves.tobytes()
 
 
 class Thread(msgspec.Struct):

@@ -1,52 +1,39 @@
-"""Reads a transcript forwards, fast, into rows. The rules are those of `records`."""
+"""Reads a transcript forwards into rows, each with what happened just before it."""
 
 from __future__ import annotations
 
+import io
 import json
 from collections.abc import Iterator
-from typing import IO, Any, TypedDict
+from typing import IO, Any
 
 import msgspec
 
 from ctxcore import records
-from ctxcore.audit import rows
+from ctxcore.audit import rows, shapes
 from ctxcore.audit.rows import Row
 from ctxcore.jsonio import Object, count, obj, text
 from ctxcore.transcript import LONGEST_LINE
 
-
-def _fields(names: str, **typed: Any) -> Any:
-    """A dict type of just these keys. msgspec skips all others without building them."""
-    make: Any = TypedDict
-    return make("Fields", {**dict.fromkeys(names.split(), Any), **typed}, total=False)
-
-
-_LATER = msgspec.Raw  # decoded only where needed
-_decode_record = msgspec.json.Decoder(
-    _fields(
-        "type subtype id timestamp version sessionId session_id isSidechain isMeta origin"
-        " isCompactSummary compactMetadata requestId requestRef forkedFrom effort"
-        " perTurnEffort promptCacheRequested",
-        uuid=_LATER,
-        message=_fields("id model stop_reason diagnostics", usage=_LATER, content=_LATER),
-    )
-).decode
-_decode = msgspec.json.Decoder().decode
-
-_BUFFER = 256 << 10
-_WORTH_SKIPPING = 1500
+_BLOCK = 128 << 10
+_WORTH_SKIPPING = 2500
+_BRISK = 30
+_CLOSING_BRACE = ord("}")
+_TRIMMED = "microcompact_boundary"
+_EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
 
 
 class Carry(msgspec.Struct):
     """What a scan has seen since the last request, for the scan that continues it."""
 
     session: str = ""
-    since: dict[str, Any] = {}
+    since: dict[str, Any] = msgspec.field(default_factory=dict)
     prompt: Any = None
     trimmed: bool = False
     asked: float = 0.0
-    asked_exactly: bool = True
-    logged: dict[str, float] = {}
+    by_tool: bool = False  # the last user record was a tool result
+    replied: float = 0.0
+    logged: dict[str, float] = msgspec.field(default_factory=dict)
 
 
 class Scanner:
@@ -54,140 +41,154 @@ class Scanner:
         self.rows: dict[str, Row] = {}
         self.unreadable = 0
         self.carry = carry
-        self._result: bytes | None = None  # the last tool result, not decoded
+        self._result = b""  # the last tool result, until its time is needed
 
-    def read(self, lines: Iterator[bytes]) -> None:
-        last_id, last_usage, last = None, None, None
-        for line in lines:
-            if len(line) > _WORTH_SKIPPING and _is_tool_result(line):
-                self._result = line
+    def read(self, lines: list[bytes]) -> None:
+        """Every byte of history passes through here, so the common cases are inline."""
+        carry, decode = self.carry, shapes.decode
+        last, side = None, False
+        for data in lines:
+            # Most bytes are tool results. They hold no request, unless a reply is joined on.
+            if (
+                len(data) > _WORTH_SKIPPING
+                and b'"user","content":[{"tool_use_id"' in data[:400]
+                and data[-2] == _CLOSING_BRACE
+                and data.find(b'"assistant"', -900) < 0
+            ):
+                self._result, carry.by_tool = data, True
                 continue
-            for record in self._parse(line):
-                message = record.get("message")
-                if not message or "usage" not in message:
-                    self._other(record)
-                elif last and message["usage"] == last_usage and message.get("id") == last_id:
-                    self._next_block(last, record)
-                else:
-                    last_id, last_usage = message.get("id", False), message["usage"]
-                    last = self._reply(record, message)
-
-    def _parse(self, line: bytes) -> list[Object]:
-        try:
-            return [_decode_record(line)]
-        except (ValueError, RecursionError):
-            return self._parse_slowly(line)
-
-    def _parse_slowly(self, line: bytes) -> list[Object]:
-        """msgspec refuses joined records, a BOM and lone surrogates. Transcripts have them."""
-        found, whole = records.parse_line(line)
-        kept = []
-        for record in found:
-            if not isinstance(record.get("message"), dict):
-                record.pop("message", None)
             try:
-                kept.append(
-                    _decode_record(json.dumps(record, ensure_ascii=False).encode(errors="replace"))
-                )
-            except (ValueError, RecursionError):
-                whole = False
-        self.unreadable += not whole
-        return kept
+                line = decode(data)
+                kind, message = line.type, line.message
+                if kind == "assistant" and message:
+                    if message == last and line.is_sidechain is side:  # its next block
+                        carry.asked, carry.by_tool = 0.0, False
+                        continue
+                    if self._plain_reply(line, message):
+                        last, side = message, line.is_sidechain
+                        continue
+                elif kind == "user":
+                    if b'"tool_result"' in data[:400]:
+                        self._result, carry.by_tool = data, True
+                        continue
+                elif kind == "api-request":
+                    carry.logged[line.id] = shapes.time_of(line)
+                    continue
+                elif line.subtype not in _EVENTS:
+                    continue
+            except shapes.ERRORS:
+                pass  # not in the everyday shape
+            last = None
+            self.read_by_the_rules(data)
 
-    def _reply(self, record: Object, message: Object) -> Row | None:
-        usage = message["usage"] = _inflate(message["usage"])
-        if not message.get("id") and "uuid" in record:
-            record["uuid"] = _inflate(record["uuid"])
-        row = records.request(record, Row)
-        if row is None:
-            return None
+    def _plain_reply(self, line: shapes.Line, message: shapes.Message) -> bool:
+        logged = self.carry.logged.get(line.request_ref, 0.0) if line.request_ref else 0.0
+        # The session's name and a possible copy take fields that the shape leaves out.
+        if not self.carry.session or (line.request_ref and not logged):
+            return False
+        row = shapes.plain_row(line, message)
+        if row is not None:
+            self._add(row, logged, message.stop_reason)
+        return row is not None
+
+    def read_by_the_rules(self, data: bytes) -> None:
+        for record in self._parse(data):
+            kind, side = record.get("type"), record.get("isSidechain")
+            if row := records.request(record, Row):
+                self._reply(row, record)
+            elif kind == "api-request":
+                self.carry.logged[text(record.get("id"))] = records.time_of(record)
+            elif kind == "user":
+                self._user(record)
+            elif kind == "system" and record.get("subtype") in _EVENTS and not side:
+                self.carry.trimmed |= record["subtype"] == _TRIMMED
+                self._note(records.event(record))
+
+    def _parse(self, data: bytes) -> list[Object]:
+        try:
+            record = msgspec.json.decode(data)
+            if isinstance(record, dict):
+                return [record]
+        except (ValueError, RecursionError):
+            pass  # msgspec refuses joined records, a BOM and lone surrogates; transcripts have them
+        found, whole = records.parse_line(data)
+        self.unreadable += not whole
+        return found
+
+    def _reply(self, row: Row, record: Object) -> None:
+        message, usage = record["message"], record["message"]["usage"]
+        logged = self.carry.logged.get(text(record.get("requestRef")), 0.0)
+        row.side, row.copied = (
+            bool(record.get("isSidechain")),
+            records.is_copy(record, bool(logged)),
+        )
+        row.diagnosis = text(
+            obj(obj(message.get("diagnostics")).get("cache_miss_reason")).get("type")
+        )
+        row.searches = count(obj(usage.get("server_tool_use")).get("web_search_requests"))
+        row.passes = [
+            (text(one.get("model")) or row.model, *records.tokens(one))
+            for one in records.passes(usage)
+        ] or None
+        self.carry.session = (
+            self.carry.session or _storable(text(record.get("sessionId")), str) or "?"
+        )
+        self._add(_storable(row, Row), logged, message.get("stop_reason"))
+
+    def _add(self, row: Row, logged: float, stop_reason: object) -> None:
         carry = self.carry
-        logged = carry.logged.get(text(record.get("requestRef")), 0.0) if carry.logged else 0.0
-        # Within a tool loop the first block's time is close enough, and much cheaper to get.
-        if not logged and message.get("stop_reason") != "tool_use":
-            self.settle_result()
-        elif self._result or not carry.asked_exactly:
-            carry.asked = 0.0
-        row.started = records.start_time(logged, carry.asked, row.ended)
-        row.copied = records.is_copy(record, bool(logged))
-        _add_extras(row, message, usage)
-        if record.get("isSidechain"):
-            row.side = True
-        elif carry.since or carry.logged or carry.trimmed:
+        row.started = ended = row.ended
+        # In a brisk tool loop the reply's own time is close enough, and costs no decoding.
+        if logged or not (
+            carry.by_tool and stop_reason == "tool_use" and ended - carry.replied < _BRISK
+        ):
+            if not logged:
+                self.time_the_result()
+            row.started = records.start_time(logged, carry.asked, ended)
+        carry.asked, carry.by_tool, carry.replied = 0.0, False, ended
+        if (carry.since or carry.logged or carry.trimmed) and not row.side:
             row.prompt, row.summary, row.trimmed = (
                 carry.prompt,
                 carry.since.get("summary"),
                 carry.trimmed,
             )
             carry.since, carry.prompt, carry.trimmed, carry.logged = {}, None, False, {}
-        carry.session = carry.session or text(record.get("sessionId"))
-        self._result, carry.asked, carry.asked_exactly = None, 0.0, True
-        return rows.add(self.rows, row)
-
-    def _next_block(self, row: Row, record: Object) -> None:
-        """Another line of the reply just read."""
-        if bool(record.get("isSidechain")) == row.side:
-            row.ended = max(row.ended, records.time_of(record))
-        elif row.side:
-            row.side = False
-        self._result, self.carry.asked, self.carry.asked_exactly = None, 0.0, True
-
-    def _other(self, record: Object) -> None:
-        kind, carry = record.get("type"), self.carry
-        if kind == "api-request":
-            carry.logged[text(record.get("id"))] = records.time_of(record)
-        elif kind == "user":
-            self._user(record)
-        elif kind == "system" and not record.get("isSidechain"):
-            carry.trimmed |= record.get("subtype") == "microcompact_boundary"
-            self._note(records.event(record))
+        if self.rows.setdefault(row.id, row) is not row:
+            rows.add(self.rows, row)
 
     def _user(self, record: Object) -> None:
-        carry, message = self.carry, record.get("message", {})
-        if "content" in message:
-            message["content"] = _inflate(message["content"])
-        self._result, carry.asked, carry.asked_exactly = None, records.time_of(record), True
+        carry = self.carry
+        event = records.event(record)
         kind = records.user_kind(record)
+        carry.asked, carry.by_tool, self._result = event["asked"], kind == records.RESULT, b""
         if kind != records.RESULT and not record.get("isSidechain"):
-            self._note(records.event(record))
+            self._note(event)
             if kind == records.TYPED:
-                carry.prompt = dict(carry.since)
+                carry.prompt = carry.since
 
     def _note(self, event: records.Since) -> None:
+        if not event.get("version", "").isascii():
+            del event["version"]
         self.carry.since = dict(event) if "compacted" in event else {**self.carry.since, **event}
 
-    def settle_result(self) -> None:
-        """Decode the skipped tool result after all, for its time."""
-        if self._result:
-            found = records.parse_line(self._result)[0]
-            self.carry.asked = records.time_of(found[-1]) if found else 0.0
-            self._result, self.carry.asked_exactly = None, False
+    def time_the_result(self) -> None:
+        if self.carry.by_tool and self._result:
+            try:
+                self.carry.asked = shapes.time_of(shapes.decode(self._result))
+            except shapes.ERRORS:
+                found = records.parse_line(self._result)[0]
+                self.carry.asked = records.time_of(found[-1]) if found else 0.0
+        self._result = b""
 
 
-def _inflate(raw: msgspec.Raw) -> Any:
+def _storable(value: Any, kind: Any) -> Any:
+    """Without lone surrogates, which UTF-8 cannot hold."""
     try:
-        return _decode(raw)
-    except (ValueError, RecursionError):
-        return obj(next(iter(records.parse_line(b'{"v":%s}' % bytes(raw))[0]), None)).get("v")
-
-
-def _is_tool_result(line: bytes) -> bool:
-    """Most bytes are tool results, which hold no request: unless a reply is joined on."""
-    return (
-        line.find(b'"type":"tool_result"', 0, 400) > 0
-        and line.endswith(b"}\n")
-        and line.find(b'"type":"assistant"', -1200) < 0
-    )
-
-
-def _add_extras(row: Row, message: Object, usage: Object) -> None:
-    if message.get("diagnostics"):
-        reason = obj(obj(message["diagnostics"]).get("cache_miss_reason"))
-        row.diagnosis = text(reason.get("type"))[:60]
-    if "server_tool_use" in usage:
-        row.searches = count(obj(usage["server_tool_use"]).get("web_search_requests"))
-    if passes := records.passes(usage):
-        row.passes = [(text(one.get("model")) or row.model, *records.tokens(one)) for one in passes]
+        msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        source = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
+        return msgspec.json.decode(source.encode(errors="replace"), type=kind)
+    return value
 
 
 class Piece(msgspec.Struct):
@@ -195,36 +196,49 @@ class Piece(msgspec.Struct):
 
     rows: list[Row]
     end: int
-    carry: Carry
+    carry: bytes
+    session: str
     unreadable: int
     unfinished: bool  # the file ends in half a line
 
 
-def scan(path: str, start: int, end: int, carry: Carry) -> Piece:
-    scanner, rest = Scanner(carry), bytearray()
-    with open(path, "rb", buffering=_BUFFER) as file:
+def scan(path: str, start: int, end: int, carry: bytes) -> Piece:
+    scanner, rest = Scanner(Carry(**json.loads(carry))), b""
+    with open(path, "rb") as file:
         file.seek(start)
-        scanner.read(_lines(file, end - start, rest))
+        for lines in _lines(file, end - start):
+            if not lines[-1].endswith(b"\n"):
+                rest = lines.pop()
+            scanner.read(lines)
         end = min(end, file.tell())
-    scanner.settle_result()
-    before, unreadable = msgspec.json.encode(carry), scanner.unreadable
-    scanner.read(iter([bytes(rest)] if rest else []))
+    carry, unreadable = _encoded_carry(scanner), scanner.unreadable
+    scanner.read_by_the_rules(rest)
     unfinished = scanner.unreadable > unreadable
     if unfinished:  # leave it for the next run, when its writer may have finished
-        carry, end = msgspec.json.decode(before, type=Carry), end - len(rest)
-    return Piece(list(scanner.rows.values()), end, carry, unreadable, unfinished)
+        end -= len(rest)
+    else:
+        carry = _encoded_carry(scanner)
+    return Piece(
+        list(scanner.rows.values()), end, carry, scanner.carry.session, unreadable, unfinished
+    )
 
 
-def _lines(file: IO[bytes], size: int, rest: bytearray) -> Iterator[bytes]:
-    """The whole lines in the next `size` bytes. What follows the last newline goes in `rest`."""
-    readline = file.readline
-    while size > 0 and (line := readline(size if size < LONGEST_LINE else LONGEST_LINE)):
-        size -= len(line)
-        if line[-1] == 10:
-            yield line
-        elif len(line) < LONGEST_LINE:
-            rest += line
-        else:
-            while line[-1:] not in (b"\n", b""):
-                size -= len(line := readline(min(size, _BUFFER)))
-            yield b"too long\n"
+def _encoded_carry(scanner: Scanner) -> bytes:
+    scanner.time_the_result()
+    return json.dumps(msgspec.structs.asdict(scanner.carry)).encode()
+
+
+def _lines(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
+    """The next `size` bytes, some lines at a time. Only the very last may lack its newline."""
+    while size > 0 and (block := file.read(min(size, _BLOCK))):
+        lines = io.BytesIO(block).readlines()
+        size -= len(block)
+        if not block.endswith(b"\n"):
+            more = file.readline(min(size, LONGEST_LINE))
+            lines[-1] += more
+            size -= len(more)
+        if len(lines[-1]) > LONGEST_LINE:
+            while more and not more.endswith(b"\n"):
+                size -= len(more := file.readline(min(size, _BLOCK)))
+            lines[-1] = b"(too long)\n"
+        yield lines

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from operator import attrgetter
 from typing import Optional
 
 import msgspec
@@ -19,6 +20,7 @@ FLOOR_CUT = 10_000
 HEAVY = 100_000
 SLOT = 300  # a conversation is active in each five minutes that have a request
 DIAGNOSIS, UNKNOWN = "diagnosis", "unknown"
+_TOKENS = attrgetter("plain", "write", "write_1h", "read", "output")
 
 
 class Tally(msgspec.Struct, array_like=True, gc=False):
@@ -108,7 +110,7 @@ class Opening(msgspec.Struct, array_like=True, gc=False):
 class Summary(msgspec.Struct, array_like=True, gc=False):
     first: float
     last: float
-    opening: Optional[Opening]  # noqa: UP045
+    opening: Optional[Opening]
     days: list[Day]
 
 
@@ -194,8 +196,6 @@ class _Sums(msgspec.Struct, gc=False):
     day: Day
     cell: Cell
     rates: Rates | None
-    spared_read: int = 0
-    above_heavy: int = 0
 
 
 class _Summariser:
@@ -204,67 +204,62 @@ class _Summariser:
         self.floor = self.opening.tokens if self.opening else floor.DEFAULT
         self.prefix = min(self.floor, thread.rows[0].read) if thread.rows else 0
         self.days: dict[str, Day] = {}
-        self.sums: list[_Sums] = []
         self.spared = 0  # context that a clean start at the last cold return would have shed
         self._add_all(thread)
-        for sums in self.sums:
-            self._finish(sums)
 
     def _add_all(self, thread: Thread) -> None:
-        """The loop that every request passes through; anything unusual is done outside it."""
-        foreign, low, high, last_key, last_slot = thread.foreign, 1.0, 0.0, None, 0
         # Subagents that share the main file run side by side, so they make no sequence.
-        sequence = all(row.side for row in thread.rows)
+        only_side = all(row.side for row in thread.rows)
         before: Row | None = None
-        for row in thread.rows:
-            read, write, when, side = row.read, row.write, row.ended, row.side
-            context = row.plain + write + read
-            earlier = before
-            if side == sequence:
-                before = row
-            if foreign and row.id in foreign:
-                continue
-            key = (
-                row.model,
-                context // 100_000,
-                context % 100_000 > 0,
-                row.fast,
-                row.us_only,
-                side,
-            )
-            if key != last_key or not low <= when < high:
-                sums, last_key, (low, high) = self._open(row), key, _span(when)
-                day, tally, last_slot = sums.day, sums.cell.tally, 0
-            if row.passes or row.searches:
-                day.cells += cells_of(row, self.table)
-            else:
-                tally.requests += 1
-                tally.input_tokens += row.plain
-                tally.cache_write_tokens += write
-                tally.cache_write_1h_tokens += row.write_1h
-                tally.cache_read_tokens += read
-                tally.output_tokens += row.output
-            if (slot := int(when // SLOT)) != last_slot:
-                day.slots.append(last_slot := slot)
-            if side == sequence and (
-                not earlier
-                or read < earlier.read + earlier.write
-                or row.started - earlier.started >= 300
-            ):
-                self._unusual(earlier, row, sums)
-            if not side:
-                if context > day.peak:
-                    day.peak = context
-                if read > HEAVY:
-                    sums.above_heavy += read - HEAVY
-                sums.spared_read += self.spared if self.spared < read else read
+        for run in _runs(thread):
+            in_sequence = run[0].side == only_side
+            if run[0].id not in thread.foreign:
+                sums = self._count(run)
+                if in_sequence:
+                    self._follow(before, run, sums)
+            if in_sequence:
+                before = run[-1]
 
-    def _open(self, row: Row) -> _Sums:
-        name = local_day(row.ended)
+    def _count(self, run: list[Row]) -> _Sums:
+        first = run[0]
+        name = local_day(first.ended)
         day = self.days.setdefault(name, Day(name))
-        cell = Cell(row.model, band(row.context), row.side, Tally())
-        self.sums.append(_Sums(day, cell, rates_of(row, self.table)))
-        return self.sums[-1]
+        plain, write, write_1h, read, output = zip(*map(_TOKENS, run))
+        tally = Tally(len(run), sum(plain), sum(write), sum(write_1h), sum(read), sum(output))
+        sums = _Sums(
+            day,
+            Cell(first.model, band(first.context), first.side, tally),
+            rates_of(first, self.table),
+        )
+        tally.price(sums.rates)
+        day.cells += cells_of(first, self.table) if first.passes or first.searches else [sums.cell]
+        day.slots += {int(row.ended) // SLOT for row in run}
+        if not first.side:
+            day.peak = max(day.peak, *map(sum, zip(plain, write, read)))
+        if sums.rates and not first.side:
+            found, dearer = day.what_if, sums.rates.write_1h - sums.rates.write_5m
+            found.change_5m -= tally.cache_write_1h_tokens * dearer
+            found.change_1h += (tally.cache_write_tokens - tally.cache_write_1h_tokens) * dearer
+            found.above_heavy += (
+                sum(size - HEAVY for size in read if size > HEAVY) * sums.rates.read
+            )
+            found.smaller_floor += len(run) * FLOOR_CUT * sums.rates.read
+        return sums
+
+    def _follow(self, before: Row | None, run: list[Row], sums: _Sums) -> None:
+        """Most requests read what the one before had cached, at once. Look at the others."""
+        spared = 0
+        for row in run:
+            if (
+                not before
+                or row.read < before.read + before.write
+                or row.started - before.started >= 300
+            ):
+                self._unusual(before, row, sums)
+            if self.spared:
+                spared += self.spared if self.spared < row.read else row.read
+            before = row
+        sums.day.what_if.clean_returns += spared * sums.rates.read if sums.rates else 0
 
     def _unusual(self, before: Row | None, row: Row, sums: _Sums) -> None:
         """A first request, a miss or a pause."""
@@ -306,21 +301,29 @@ class _Summariser:
         if cause:
             # What was spared would not have been written; the shared prefix is still read.
             written = min(self.spared, row.write)
-            sums.day.what_if.clean_returns += written * rates.write(row.ttl)
-            sums.spared_read -= min(written, row.read)
+            saved = written * rates.write(row.ttl) - min(written, row.read) * rates.read
+            sums.day.what_if.clean_returns += saved
 
-    def _finish(self, sums: _Sums) -> None:
-        tally, rates, found = sums.cell.tally, sums.rates, sums.day.what_if
-        if tally.requests:
-            tally.price(rates)
-            sums.day.cells.append(sums.cell)
-        if rates and not sums.cell.side:
-            dearer = rates.write_1h - rates.write_5m
-            found.change_5m -= tally.cache_write_1h_tokens * dearer
-            found.change_1h += (tally.cache_write_tokens - tally.cache_write_1h_tokens) * dearer
-            found.clean_returns += sums.spared_read * rates.read
-            found.above_heavy += sums.above_heavy * rates.read
-            found.smaller_floor += tally.requests * FLOOR_CUT * rates.read
+
+def _runs(thread: Thread) -> Iterator[list[Row]]:
+    """Consecutive requests of one day, band and price, which are added up together."""
+    run: list[Row] = []
+    last, foreign = None, thread.foreign
+    early = late = small = large = 0.0
+    for row in thread.rows:
+        context = row.plain + row.write + row.read
+        alone = (row.passes or row.searches) and row.id
+        kind = (row.model, row.fast, row.us_only, row.side, alone, foreign and row.id in foreign)
+        # Bands and price tiers all change at multiples of 100k; one on the edge stands alone.
+        if kind != last or not (early <= row.ended < late and small < context < large):
+            if run:
+                yield run
+            run, last, (early, late) = [], kind, _span(row.ended)
+            small = context - context % 100_000
+            large = small + 100_000 * (context > small)
+        run.append(row)
+    if run:
+        yield run
 
 
 def summarise(thread: Thread, table: Prices) -> Summary:

@@ -48,10 +48,11 @@ class Result(msgspec.Struct):
 
     rows: bytes
     fingerprints: bytes
-    summary: Optional[bytes]  # noqa: UP045
+    summary: Optional[bytes]
     end: int
     checksum: int
-    carry: scan.Carry
+    carry: bytes
+    session: str
     unreadable: int
     unfinished: bool
 
@@ -136,9 +137,9 @@ class Update:
             merged = self._merge(entry, results, appended)
             encoded, fingerprints = rows.encode(merged), rows.fingerprints(merged)
         entry.unreadable = entry.unreadable * appended + sum(r.unreadable for r in results)
-        entry.session = results[0].carry.session
+        entry.session = results[0].session
         entry.stamp, entry.offset, entry.checksum = change.stamp, last.end, last.checksum
-        entry.carry, entry.unfinished = msgspec.json.encode(last.carry), last.unfinished
+        entry.carry, entry.unfinished = last.carry, last.unfinished
         entry.revision, entry.linked = entry.revision + 1, 0
         self.entries[entry.root, entry.path] = entry
         self._index.store(entry, encoded, fingerprints)
@@ -194,9 +195,7 @@ def _work(table: Prices, batch: list[Task]) -> list[Result | str]:
 
 def _read(task: Task, table: Prices) -> Result | str:
     try:
-        piece = scan.scan(
-            task.path, task.start, task.end, msgspec.json.decode(task.carry, type=scan.Carry)
-        )
+        piece = scan.scan(task.path, task.start, task.end, task.carry)
         checksum = _checksum(task.path, piece.end)
     except OSError as error:
         return f"{task.path}: {error.strerror}"
@@ -206,7 +205,15 @@ def _read(task: Task, table: Prices) -> Result | str:
     encoded, ids = rows.encode(piece.rows), rows.fingerprints(piece.rows)
     summed = summary.encode(summary.summarise(Thread(0, piece.rows), table)) if task.whole else None
     return Result(
-        encoded, ids, summed, piece.end, checksum, piece.carry, piece.unreadable, piece.unfinished
+        encoded,
+        ids,
+        summed,
+        piece.end,
+        checksum,
+        piece.carry,
+        piece.session,
+        piece.unreadable,
+        piece.unfinished,
     )
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import os
 import sys
 import time
@@ -37,7 +36,7 @@ def opened(args: argparse.Namespace, session: Session, config: Config) -> Iterat
     folders = [
         os.path.abspath(os.path.expanduser(f)) for f in args.config_dir or [session.config_dir]
     ]
-    with index.opened(config.state_dir) as kept, _without_collector():
+    with index.opened(config.state_dir) as kept:
         history = History(kept, folders, config.prices)
         with ExitStack() as stack:
             bar = _Bar(stack)
@@ -58,16 +57,6 @@ def _check(history: History, args: argparse.Namespace) -> None:
         raise UserError(
             f"no project matches {args.project!r}; `audit --all --by project` lists them"
         )
-
-
-@contextmanager
-def _without_collector() -> Iterator[None]:
-    """The audit makes millions of objects and no cycles."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 class _Bar:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -101,6 +102,14 @@ def _dispatch(args: argparse.Namespace) -> int:
         raise UserError(f"{args.command} needs {error.name}; run: {install}") from None
     sys.stdout.flush()
     return status
+
+
+def start() -> None:
+    """As a process. It is short, and the audit makes millions of objects but no cycles."""
+    gc.disable()
+    status = main()
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
 
 
 def main(argv: list[str] | None = None) -> int:
