@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from ctxcore import records, system
-from ctxcore.jsonio import text
+from ctxcore import jsonio, records, system
 from ctxcore.records import Request
 from ctxcore.transcript import USAGE, Transcript
 
@@ -75,8 +74,8 @@ def first_request(file: Transcript) -> tuple[Request | None, bool]:
     """A conversation's first request, and whether it is a sample of the floor."""
     for offset, record in file.forwards(USAGE):
         if found := records.main_request(record):
-            reference = text(record.get("requestRef")).encode(errors="replace")
-            logged = bool(reference) and file.rfind(reference, 0, offset) >= 0
+            reference = record.get("requestRef")
+            logged = bool(reference) and file.rfind(jsonio.dump(reference), 0, offset) >= 0
             compacted = file.find(b'"compact_boundary"', 0, offset) >= 0
             return found, is_sample(found.context, records.is_copy(record, logged), compacted)
     return None, False

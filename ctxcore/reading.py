@@ -37,17 +37,19 @@ class Reading:
         self.context = facts.get("context") or None
         self.compacted = facts.get("compacted", False)
         self.estimated = self.compacted or facts.get("rough", False)
+        self.cold_usd = facts.get("rewrite_usd")
         if self.compacted:
             self.context = self.floor + (facts.get("summary") or TYPICAL_SUMMARY)
         elif self.estimated and self.context and self.context < start.floor // 2:
-            self.context += self.floor  # a fork of a compacted chat: only its summary is counted
+            # Of a compacted chat the client counts, and prices, only the summary.
+            self.cold_usd = self.cold_usd and self.cold_usd * (1 + self.floor / self.context)
+            self.context += self.floor
         self.cache = Cache(facts, now)
         last_active = max(facts.get("ended", 0), facts.get("started", 0))
         self.idle = max(0.0, now - last_active) if last_active else None
         self.alive = max(0.0, now - start.born) if start.born else None
         self.x_factor: float | None = None
         self.warm_usd: float | None = None
-        self.cold_usd = facts.get("rewrite_usd")
         if self.context:
             self._price(self.context)
 

@@ -17,7 +17,7 @@ _BINARY = getattr(os, "O_BINARY", 0)
 # Opening a named pipe would otherwise wait for its other end.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 _FILE_TYPE, _REGULAR = 0o170000, 0o100000
-_LOCK_WAIT = 2.0
+LOCK_WAIT = 2.0
 
 
 def environment() -> dict[str, str]:
@@ -134,7 +134,7 @@ class Lock:
     def __enter__(self) -> None:
         make_folder(self._folder)
         self._descriptor = open_file(self._folder + "/.lock", os.O_RDWR | os.O_CREAT)
-        for _ in range(int(_LOCK_WAIT / 0.005)):
+        for _ in range(int(LOCK_WAIT / 0.005)):
             if try_lock(self._descriptor):
                 return
             time.sleep(0.005)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _REWIND_REACH = 32 << 20
 _TTL_REACH = 50  # requests
-_WORTH_A_BOOKMARK = 200 << 10
+WORTH_A_BOOKMARK = 200 << 10
 
 
 class Tail:
@@ -80,7 +80,7 @@ def read(file: Transcript, state: State) -> Tail:
     """The tail. A long search leaves a bookmark, so that it is not repeated."""
     before = file.bytes_read
     tail = _from_bookmark(file, state.get("bookmark")) or _search(file, LiveRecords(file))
-    if file.bytes_read - before > _WORTH_A_BOOKMARK:
+    if file.bytes_read - before > WORTH_A_BOOKMARK:
         state.set("bookmark", _bookmark(file, tail))
     return tail
 

@@ -122,7 +122,7 @@ class Transcript:
 
     def fault(self) -> str | None:
         """Why this file is no transcript, judged by its first lines."""
-        head = self.read(0, min(self.size, LARGEST_CHUNK))
+        head = self.read(0, min(self.size, FIRST_CHUNK))
         if not head.strip():
             return "the file is empty"
         if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b'\0"\0' in head[:16]:
@@ -131,7 +131,7 @@ class Transcript:
         if any("type" in record for line in lines[:50] for record in records.parse_line(line)[0]):
             return None
         if len(lines) == 1 and head.startswith(b'{"'):
-            return None if self.size > LARGEST_CHUNK else "its only line is half-written"
+            return None if self.size > FIRST_CHUNK else "its only line is half-written"
         return "not a transcript (expected one JSON record per line)"
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from freezegun import freeze_time
 
+import ctxcore.audit.shapes  # noqa: F401  (first imported under freezegun, it gets a fake datetime)
 from ctxcore import scripts, settings
 from ctxcore.cli.main import main
 from ctxcore.config import Config

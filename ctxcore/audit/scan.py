@@ -109,7 +109,7 @@ class Scanner:
             record = msgspec.json.decode(data)
             if isinstance(record, dict):
                 return [record]
-        except (ValueError, RecursionError):
+        except shapes.ERRORS:
             pass  # msgspec refuses joined records, a BOM and lone surrogates; transcripts have them
         found, whole = records.parse_line(data)
         self.unreadable += not whole

@@ -61,7 +61,7 @@ class Line(msgspec.Struct, gc=False, rename="camel"):
 
 
 decode = msgspec.json.Decoder(Line).decode
-ERRORS = (ValueError, RecursionError, OverflowError, OSError)
+ERRORS = (msgspec.DecodeError, ValueError, RecursionError, OverflowError, OSError)
 
 
 def time_of(line: Line) -> float:

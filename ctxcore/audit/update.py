@@ -90,7 +90,7 @@ class Update:
 
     def _changes(self, config_dir: str) -> Iterator[Change]:
         root, top = self._index.root_key(config_dir), os.path.join(config_dir, "projects")
-        for path, status in self._transcripts(top, set()):
+        for path, status in self._transcripts(top, {os.path.realpath(top)}):
             name = storable(path[len(top) + 1 :].replace(os.sep, "/"))
             stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
             entry = self.entries.get((root, name))
@@ -115,8 +115,7 @@ class Update:
             try:
                 if item.is_dir():
                     # Links are followed, each target once.
-                    real = os.path.realpath(item.path) if item.is_symlink() else item.path
-                    if real not in seen:
+                    if (real := os.path.realpath(item.path)) not in seen:
                         seen.add(real)
                         yield from self._transcripts(item.path, seen)
                 elif item.name.endswith(".jsonl") and item.name != "journal.jsonl":

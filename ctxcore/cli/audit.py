@@ -66,7 +66,7 @@ def _present(args: argparse.Namespace, figures: Object, config: Config) -> None:
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
     if args.json:
         print(msgspec.json.format(msgspec.json.encode(figures), indent=2).decode())
-    elif args.csv or args.html:
+    elif args.csv or (args.html and not (args.backtest or args.by)):
         for note in notes(figures):
             print(printable(f"ctxcore: {note}"), file=sys.stderr)
     else:

@@ -49,7 +49,7 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """Terminal cells."""
-    if max(text, default="") < "\u0300" or not text.strip("█░…"):
+    if all(char < "\u0300" or char in "█░…" for char in text):  # spares the import
         return len(text)
     from unicodedata import category, east_asian_width
 

@@ -132,8 +132,8 @@ def _limit(view: View, window: str, least: float = 0) -> str | None:
 
 
 def high_limit(view: View) -> str | None:
-    chosen = view.reading.config.segments
-    high = (_limit(view, window, _HIGH_LIMIT) for window in _LIMITS if window not in chosen)
+    shown = chosen(view.reading.config.segments)[0]
+    high = (_limit(view, window, _HIGH_LIMIT) for window in _LIMITS if window not in shown)
     return " / ".join(filter(None, high))
 
 

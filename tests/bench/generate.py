@@ -105,7 +105,7 @@ class Writer:
             yield self.line({"type": "system", "subtype": "turn_duration", "durationMs": 900})
             return
         self.clock += self.rng.uniform(0.1, 6)
-        output = self.text(1250)
+        output = self.text(1750)
         result = {"tool_use_id": call["id"], "type": "tool_result", "content": output}
         body = {"type": "user", "message": {"role": "user", "content": [result]}}
         yield self.line(body, toolUseResult={"stdout": output, "stderr": ""})

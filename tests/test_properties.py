@@ -1,0 +1,201 @@
+"""Seeded properties: each fast or stateful path against a plain one."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from unittest import mock
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from ctxcore import jsonio, records, scripts, transcript
+from ctxcore.audit import scan
+from ctxcore.cli import install
+from tests.chat import HOUR, Chat, usage
+from tests.test_context import RECORDED
+
+
+def seeded(examples):
+    return settings(
+        max_examples=examples * int(os.environ.get("CTXCORE_TEST_EFFORT", 1)),
+        derandomize=True,
+        deadline=None,
+        database=None,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+words = st.text(max_size=6) | st.sampled_from(["\ud83d", "\0", "5m", "user", "Stop", "resume"])
+anything = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats(allow_nan=False, allow_infinity=False)
+    | words,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(words, inner, max_size=3),
+    max_leaves=6,
+)
+KINDS = ["reply"] * 4 + ["prompt", "result", "rewind", "side", "error", "compact", "junk", "again"]
+steps = st.lists(st.tuples(st.sampled_from(KINDS), st.integers(0, 9)), max_size=25)
+
+
+def play(chat, script):
+    """Writes the steps. Returns (file size, true context or "compacted") after each line."""
+    truth, context, points = [(0, None)], None, []
+    for number, (kind, size) in enumerate(script):
+        ago, filler = (len(script) - number) * 100 * size, "x" * 400 * size
+        if kind in ("reply", "again"):
+            context = 30_000 + 40_000 * size + number
+            id = f"shared-{size}" if kind == "again" else None
+            chat.reply(context, ago, id=id, write=size**6, message={"content": filler}, output=size)
+            points.append((chat.last, context))
+        elif kind == "rewind" and points:
+            del points[size % len(points) + 1 :]
+            parent, context = points[-1]
+            chat.prompt(filler, ago, parentUuid=parent)
+        elif kind == "compact":
+            chat.system("compact_boundary", ago, parentUuid=None)
+            context, points = "compacted", []
+        elif kind == "junk":
+            chat.raw(b'{"type":"user","mess\n')
+        elif kind == "side":
+            chat.reply(777_000, ago, record={"isSidechain": True})
+        elif kind == "error":
+            chat.error(ago)
+        else:
+            getattr(chat, "result" if kind == "result" else "prompt")(filler, ago)
+        truth.append((chat.path.stat().st_size, context))
+    return truth
+
+
+def spoil(value, data):
+    """Replaces one value, at any depth, with anything."""
+    if not (isinstance(value, dict) and value) or data.draw(st.integers(0, 9)) == 0:
+        return data.draw(anything)
+    key = data.draw(st.sampled_from(sorted(value)))
+    return {**value, key: spoil(value[key], data)}
+
+
+@seeded(150)
+@given(script=steps, chunk=st.integers(20, 3000), data=st.data())
+def test_the_backward_reader_agrees_with_a_forward_one(home, script, chunk, data):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.multiple(transcript, FIRST_CHUNK=chunk, LARGEST_CHUNK=chunk + 1500),
+        mock.patch("ctxcore.tail.WORTH_A_BOOKMARK", chunk),
+    ):
+        chat = Chat(Path(folder, "chat.jsonl")).system("start")
+        truth, whole = play(chat, script), chat.path.read_bytes()
+        # The file grows from one cut to the next, so bookmarks are used as well.
+        for cut in sorted(data.draw(st.lists(st.integers(0, len(whole)), min_size=1, max_size=4))):
+            chat.path.write_bytes(whole[:cut])
+            expected = [context for size, context in truth if size - 1 <= cut][-1]
+            reading = home.read(chat, CTX_GUARD_STATE_DIR=folder)
+            assert ("compacted" if reading.compacted else reading.context) == expected
+            home.line(chat, CTX_GUARD_STATE_DIR=folder)
+
+
+@seeded(40)
+@given(scripts=st.lists(steps, min_size=2, max_size=2), data=st.data())
+def test_an_incremental_audit_equals_a_fresh_one(home, scripts, data):
+    def audit(config, state):
+        with mock.patch.dict(os.environ, CTX_GUARD_STATE_DIR=f"{config}/{state}"):
+            report = home.json("audit", "--all", "--backtest", "--config-dir", config)
+        return {**report, "set_aside_requests": 0}
+
+    with tempfile.TemporaryDirectory() as config:
+        chats = [Chat(Path(config, f"projects/p/{name}.jsonl")).begin(9 * HOUR) for name in "ab"]
+        for chat, script in zip(chats, scripts):
+            play(chat, script)
+        contents = [chat.path.read_bytes() for chat in chats]
+        for _ in range(4):
+            content = data.draw(st.sampled_from([*contents, contents[0] + contents[1]]))
+            chat = data.draw(st.sampled_from(chats))
+            chat.path.write_bytes(content[: data.draw(st.integers(0, len(content)))])
+            incremental = audit(config, "kept")
+        assert incremental == audit(config, "fresh")
+
+
+@seeded(300)
+@given(data=st.data())
+def test_the_audits_fast_shapes_agree_with_the_record_rules(home, data):
+    with tempfile.TemporaryDirectory() as folder:
+        chat = Chat(Path(folder, "chat.jsonl")).begin()
+        extras = {
+            "effort": "high",
+            "perTurnEffort": None,
+            "promptCacheRequested": "1h",
+            "forkedFrom": None,
+        }
+        modes = {
+            "speed": "fast",
+            "inference_geo": "us",
+            "iterations": [usage(9)],
+            "server_tool_use": {},
+        }
+        chat.turn(50_000, record=extras, **modes)
+        *lines, last = chat.path.read_bytes().splitlines(keepends=True)
+    lines.append(json.dumps(spoil(json.loads(last), data)).encode() + b"\n")
+    fast, plain = scan.Scanner(scan.Carry()), scan.Scanner(scan.Carry())
+    fast.read(lines)
+    for line in lines:
+        plain.read_by_the_rules(line)
+    assert (fast.rows, fast.unreadable) == (plain.rows, plain.unreadable)
+
+
+hook = st.fixed_dictionaries({"type": st.just("command"), "command": words})
+groups = st.lists(
+    st.fixed_dictionaries({"hooks": st.lists(hook, max_size=2)}) | anything, max_size=2
+)
+any_settings = st.fixed_dictionaries(
+    {},
+    optional={
+        "statusLine": st.none()
+        | st.fixed_dictionaries(
+            {"command": words}, optional={"refreshInterval": anything, "padding": anything}
+        ),
+        "hooks": st.none()
+        | st.dictionaries(st.sampled_from(["Stop", "SessionStart", "Other"]), groups),
+        "other": anything,
+    },
+)
+
+
+@seeded(60)
+@given(values=any_settings, indent=st.sampled_from([None, 2, "\t"]))
+def test_install_then_uninstall_gives_back_any_settings(home, values, indent):
+    home.settings.write_text(before := json.dumps(values, indent=indent))
+    with mock.patch.object(install, "_try", return_value=""), mock.patch("py_compile.compile"):
+        statuses = [home.cli(command).status for command in ("install", "install", "uninstall")]
+    assert statuses == [0, 0, 0] and home.settings.read_text() == before
+
+
+@seeded(300)
+@given(data=st.data())
+def test_any_payload_and_any_record_get_a_line_and_at_most_one_object(home, data):
+    with tempfile.TemporaryDirectory() as folder:
+        chat = Chat(Path(folder, "chat.jsonl")).begin().turn(250_000, HOUR).compact().turn(350_000)
+        lines = [json.loads(line) for line in chat.path.read_bytes().splitlines()]
+        number = data.draw(st.integers(0, len(lines) - 1))
+        lines[number] = spoil(lines[number], data)
+        chat.path.write_text("".join(json.dumps(line) + "\n" for line in lines))
+        event = data.draw(st.sampled_from(["Stop", "SessionStart", "UserPromptSubmit"]))
+        resumed = {"seconds_since_last_response": 9, "context_tokens": 9, "source": "fork"}
+        shown = spoil(home.payload(chat, **RECORDED["warm-250k"]) | RECORDED["warm-250k"], data)
+        told = spoil(home.payload(chat, hook_event_name=event, **resumed), data)
+        env = {"CTX_GUARD_STATE_DIR": folder, "CTX_GUARD_SEGMENTS": "all"}
+        line, answer = home.line(shown, **env), home.run(scripts.hook, told, **env)
+        log = Path(folder, "errors.log")
+        assert not log.exists() or "Error" not in log.read_text()
+    assert line and line.isprintable()
+    assert not answer or list(json.loads(answer)) == ["systemMessage"]
+
+
+@seeded(300)
+@given(value=st.dictionaries(words, anything), cut=st.integers(0, 60))
+def test_jsonio_agrees_with_json(value, cut):
+    whole = json.dumps(value).encode()
+    assert jsonio.load_object(whole) == json.loads(jsonio.dump(value)) == json.loads(whole)
+    if 0 < cut < len(whole):
+        assert records.parse_line(whole[:cut]) == ([], False)
