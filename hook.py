@@ -1,7 +1,10 @@
 #!/usr/bin/env python3
 """Claude Code hook: warns once per step, on a resume and on a cold return."""
 
-from ctxcore import scripts
+from ctxcore import bundle
 
 if __name__ == "__main__":
+    bundle.use()
+    from ctxcore import scripts
+
     scripts.main(scripts.hook)

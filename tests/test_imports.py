@@ -7,10 +7,8 @@ import pytest
 
 from tests.conftest import ROOT
 
-STANDARD = {"__future__", "_json", "_datetime", "fcntl"}
-READING = (
-    "cache config facts floor jsonio prices reading records scripts state system tail transcript"
-)
+STANDARD = {"__future__", "_json", "_datetime", "fcntl", "gc"}
+READING = "bundle cache config facts floor jsonio prices reading records scripts state system tail transcript"
 SHARED = READING + " autocompact settings display display.formats display.words"
 
 

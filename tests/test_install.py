@@ -217,7 +217,8 @@ def test_the_copy_runs_from_bytecode_on_a_real_interpreter(home, moved):
     )
     trace = subprocess.run([python, "-ESv", script], input=b"{}", capture_output=True).stderr
     loaded = [row for row in trace.splitlines() if b"code object from" in row and b"ctxcore" in row]
-    assert loaded and all(b".pyc" in row for row in loaded)
+    assert len(loaded) <= 3 and all(b".pyc" in row for row in loaded)  # the rest are bundled
+    assert b"import 'ctxcore.reading'" in trace
 
 
 def test_windows_paths_get_forward_slashes_and_no_leading_quote():

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import importlib.util
 import json
 import os
-import py_compile
 import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from ctxcore import settings
+from ctxcore import bundle, settings
 from ctxcore.jsonio import Object, obj
+from ctxcore.setup import bytecode
 from ctxcore.setup.settings_file import replace
 from ctxcore.shell import quote_path
 
@@ -57,7 +56,8 @@ class Runtime:
                 (new / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(path, new / name)
                 if name.startswith("ctxcore/") and name.endswith(".py"):
-                    _compile(new / name, self.folder / name)
+                    bytecode.cache(new / name, self.folder / name)
+            (new / "ctxcore" / bundle.NAME).write_bytes(bytecode.bundle(_PACKAGE))
             replace(str(new / _RECEIPTS), json.dumps(self.receipts(), indent=2).encode())
             if self.folder.exists():
                 self.folder.rename(Path(scratch, "old"))
@@ -86,13 +86,6 @@ def _sources() -> dict[str, Path]:
         if path.is_file() and not {"__pycache__", "_scripts"} & set(relative.parts):
             found["ctxcore/" + relative.as_posix()] = path
     return found
-
-
-def _compile(source: Path, final: Path) -> None:
-    # Where the scripts will look, whatever PYTHONPYCACHEPREFIX says to this process.
-    name = Path(importlib.util.cache_from_source(str(source), optimization="")).name
-    target, mode = source.parent / "__pycache__" / name, py_compile.PycInvalidationMode.TIMESTAMP
-    py_compile.compile(str(source), str(target), str(final), True, 0, mode)
 
 
 def interpreter() -> str:
