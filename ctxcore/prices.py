@@ -92,11 +92,21 @@ class Prices:
     def __init__(self, own: dict[str, Row] | None = None, long_multiplier: float = 1.0) -> None:
         self.own = own or {}
         self.long_multiplier = long_multiplier
+        self._known: dict[object, Rates | None] = {}
 
     def rates(
         self, model: str, context: int, when: float, fast: bool = False, us_only: bool = False
     ) -> Rates | None:
         """None for an unknown model: a neighbour's price can be off by 2.5x."""
+        # Rates change only at midnight, and just above a multiple of 100k.
+        key = (model, (context - 1) // 100_000, when // 86400, fast, us_only)
+        if key not in self._known:
+            self._known[key] = self._look_up(model, context, when, fast, us_only)
+        return self._known[key]
+
+    def _look_up(
+        self, model: str, context: int, when: float, fast: bool, us_only: bool
+    ) -> Rates | None:
         name, day = canonical(model), "%04d-%02d-%02d" % time.gmtime(max(when, 0))[:3]  # noqa: UP031
         row = self.own.get(model) or self.own.get(name) or _list_row(name, day)
         if row is None:

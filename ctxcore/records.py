@@ -221,16 +221,14 @@ def user_text(record: Object) -> str:
 
 
 def user_kind(record: Object) -> str:
-    for block in blocks(record):
-        if obj(block).get("type") == "tool_result":
+    prompt = obj(record.get("message")).get("content")
+    if type(prompt) is not str:
+        if any(obj(block).get("type") == "tool_result" for block in blocks(record)):
             return RESULT
+        prompt = user_text(record)
     origin = obj(record.get("origin")).get("kind", "human")
     if record.get("isMeta") or record.get("isCompactSummary") or origin != "human":
         return OTHER
-    return prompt_kind(user_text(record))
-
-
-def prompt_kind(prompt: str) -> str:
     if prompt[:1] not in ("<", "["):
         return TYPED
     return next((kind for opening, kind in _BY_OPENING if prompt.startswith(opening)), TYPED)
@@ -242,26 +240,26 @@ def is_compaction(record: Object) -> bool:
 
 def event(record: Object) -> Since:
     """What a record that is no request says about the next one."""
-    since: Since = {}
-    if version := text(record.get("version")):
-        since["version"] = version
+    if record.get("type") == "user":
+        return user_event(record, user_kind(record))
     if is_compaction(record):
-        since["compacted"] = time_of(record)
-        since["summary"] = count(obj(record.get("compactMetadata")).get("postTokens"))
-    elif record.get("subtype") == RECAP:
-        since["recap"] = time_of(record)
-    elif record.get("type") == "assistant":  # an API error
-        since["busy"] = False
-    elif record.get("type") == "user":
-        since["asked"] = time_of(record)
-        kind = user_kind(record)
-        since["busy"] = kind in (TYPED, RESULT)
-        if kind == EXIT:
-            since["exited"] = True
-        elif kind == OUTPUT:
-            _, found, label = user_text(record)[:200].partition(">Set model to ")
-            if found and (model := prices.model_in(label)):
-                since["model"] = model
+        summary = count(obj(record.get("compactMetadata")).get("postTokens"))
+        return {"compacted": time_of(record), "summary": summary}
+    if record.get("subtype") == RECAP:
+        return {"recap": time_of(record)}
+    return {"busy": False} if record.get("type") == "assistant" else {}  # an API error
+
+
+def user_event(record: Object, kind: str) -> Since:
+    since: Since = {"asked": time_of(record), "busy": kind in (TYPED, RESULT)}
+    if (version := text(record.get("version"))) and version.isascii():
+        since["version"] = version
+    if kind == EXIT:
+        since["exited"] = True
+    elif kind == OUTPUT:
+        _, found, label = user_text(record)[:200].partition(">Set model to ")
+        if found and (model := prices.model_in(label)):
+            since["model"] = model
     return since
 
 

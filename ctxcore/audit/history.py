@@ -112,4 +112,4 @@ def _rules(table: Prices) -> int:
     code = b"".join(Path(module.__file__ or "").read_bytes() for module in modules)
     weeks = range(1_700_000_000, 2_000_000_000, 7 * 86400)
     zone = [time.localtime(when).tm_gmtoff for when in weeks]
-    return zlib.crc32(code + ascii([vars(table), zone]).encode())
+    return zlib.crc32(code + ascii([table.own, table.long_multiplier, zone]).encode())

@@ -16,7 +16,8 @@ from ctxcore.jsonio import Object, count, obj, text
 from ctxcore.transcript import LONGEST_LINE
 
 _BLOCK = 128 << 10
-_WORTH_SKIPPING = 2500
+_WORTH_SKIPPING = 3000
+_HEAD, _TAIL = 400, 900  # where a line names its kind
 _BRISK = 30
 _CLOSING_BRACE = ord("}")
 _TRIMMED = "microcompact_boundary"
@@ -45,30 +46,34 @@ class Scanner:
 
     def read(self, lines: list[bytes]) -> None:
         """Every byte of history passes through here, so the common cases are inline."""
-        carry, decode = self.carry, shapes.decode
+        carry, decode, plain_row, add = self.carry, shapes.decode, shapes.plain_row, self._add
         last, side = None, False
         for data in lines:
             # Most bytes are tool results. They hold no request, unless a reply is joined on.
             if (
                 len(data) > _WORTH_SKIPPING
-                and b'"user","content":[{"tool_use_id"' in data[:400]
+                and b':"tool_result' in (head := data[:_HEAD])
+                and b'"role":"user' in head
                 and data[-2] == _CLOSING_BRACE
-                and data.find(b'"assistant"', -900) < 0
+                and b':"assistant' not in data[-_TAIL:]
             ):
                 self._result, carry.by_tool = data, True
                 continue
             try:
                 line = decode(data)
                 kind, message = line.type, line.message
-                if kind == "assistant" and message:
+                if kind == "assistant" and message is not None:
                     if message == last and line.is_sidechain is side:  # its next block
                         carry.asked, carry.by_tool = 0.0, False
                         continue
-                    if self._plain_reply(line, message):
+                    logged = line.request_ref and carry.logged.get(line.request_ref)
+                    # The session's name, and whether an unlogged reply is a copy, need the rules.
+                    if carry.session and logged is not None and (row := plain_row(line, message)):
+                        add(row, logged or 0.0, message.stop_reason)
                         last, side = message, line.is_sidechain
                         continue
                 elif kind == "user":
-                    if b'"tool_result"' in data[:400]:
+                    if b'"tool_result"' in data[:_HEAD]:
                         self._result, carry.by_tool = data, True
                         continue
                 elif kind == "api-request":
@@ -81,20 +86,10 @@ class Scanner:
             last = None
             self.read_by_the_rules(data)
 
-    def _plain_reply(self, line: shapes.Line, message: shapes.Message) -> bool:
-        logged = self.carry.logged.get(line.request_ref, 0.0) if line.request_ref else 0.0
-        # The session's name and a possible copy take fields that the shape leaves out.
-        if not self.carry.session or (line.request_ref and not logged):
-            return False
-        row = shapes.plain_row(line, message)
-        if row is not None:
-            self._add(row, logged, message.stop_reason)
-        return row is not None
-
     def read_by_the_rules(self, data: bytes) -> None:
         for record in self._parse(data):
             kind, side = record.get("type"), record.get("isSidechain")
-            if row := records.request(record, Row):
+            if kind == "assistant" and (row := records.request(record, Row)):
                 self._reply(row, record)
             elif kind == "api-request":
                 self.carry.logged[text(record.get("id"))] = records.time_of(record)
@@ -158,8 +153,8 @@ class Scanner:
 
     def _user(self, record: Object) -> None:
         carry = self.carry
-        event = records.event(record)
         kind = records.user_kind(record)
+        event = records.user_event(record, kind)
         carry.asked, carry.by_tool, self._result = event["asked"], kind == records.RESULT, b""
         if kind != records.RESULT and not record.get("isSidechain"):
             self._note(event)
@@ -167,8 +162,6 @@ class Scanner:
                 carry.prompt = carry.since
 
     def _note(self, event: records.Since) -> None:
-        if not event.get("version", "").isascii():
-            del event["version"]
         self.carry.since = dict(event) if "compacted" in event else {**self.carry.since, **event}
 
     def time_the_result(self) -> None:
@@ -204,7 +197,7 @@ class Piece(msgspec.Struct):
 
 def scan(path: str, start: int, end: int, carry: bytes) -> Piece:
     scanner, rest = Scanner(Carry(**json.loads(carry))), b""
-    with open(path, "rb") as file:
+    with open(path, "rb", buffering=0) as file:
         file.seek(start)
         for lines in _lines(file, end - start):
             if not lines[-1].endswith(b"\n"):
@@ -230,15 +223,16 @@ def _encoded_carry(scanner: Scanner) -> bytes:
 
 def _lines(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
     """The next `size` bytes, some lines at a time. Only the very last may lack its newline."""
+    begun: list[bytes] = []
     while size > 0 and (block := file.read(min(size, _BLOCK))):
-        lines = io.BytesIO(block).readlines()
         size -= len(block)
-        if not block.endswith(b"\n"):
-            more = file.readline(min(size, LONGEST_LINE))
-            lines[-1] += more
-            size -= len(more)
-        if len(lines[-1]) > LONGEST_LINE:
-            while more and not more.endswith(b"\n"):
-                size -= len(more := file.readline(min(size, _BLOCK)))
-            lines[-1] = b"(too long)\n"
-        yield lines
+        lines = io.BytesIO(block).readlines()
+        cut = b"" if block.endswith(b"\n") else lines.pop()
+        if lines:
+            lines[0], begun = b"".join([*begun, lines[0]]), []
+            yield lines
+        begun.append(cut)
+        if len(begun) * _BLOCK > LONGEST_LINE:
+            begun = [b"(too long)"]
+    if any(begun):
+        yield [b"".join(begun)]

@@ -79,12 +79,13 @@ def plain_row(line: Line, message: Message) -> Row | None:
         not (message.id and line.timestamp and usage.output_tokens)
         or message.diagnostics
         or line.forked_from
+        or usage.server_tool_use.web_search_requests
         or write_1h > write
         or (usage.iterations and len(usage.iterations) > 1)
         or message.model == records.SYNTHETIC
     ):
         return None
-    row = Row(
+    return Row(
         message.id,
         message.model,
         line.version,
@@ -103,5 +104,3 @@ def plain_row(line: Line, message: Message) -> Row | None:
         0.0,
         line.is_sidechain,
     )
-    row.searches = usage.server_tool_use.web_search_requests
-    return row

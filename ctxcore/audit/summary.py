@@ -233,7 +233,7 @@ class _Summariser:
         )
         tally.price(sums.rates)
         day.cells += cells_of(first, self.table) if first.passes or first.searches else [sums.cell]
-        day.slots += {int(row.ended) // SLOT for row in run}
+        day.slots += map(int, {row.ended // SLOT for row in run})
         if not first.side:
             day.peak = max(day.peak, *map(sum, zip(plain, write, read)))
         if sums.rates and not first.side:

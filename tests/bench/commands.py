@@ -1,6 +1,6 @@
 """The audit and the other commands, on generated history.
 
-    python -m tests.bench.commands [--files 500 --requests 100000 --days 13] [--peer 'NAME=COMMAND']...
+    python -m tests.bench.commands [--files N --requests N --days N] [--peer 'NAME=COMMAND']...
 
 Needs Linux and GNU time.
 """
