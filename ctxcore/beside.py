@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ctxcore.scripts import Call
     from ctxcore.state import State
 
+REPLACED, INHERITED = "replaced", "inherited"
 PATIENCE = 0.8
 GIVE_UP = 30
 _FRESH_FOR = 30
@@ -27,17 +28,22 @@ _LARGEST_OUTPUT = 16 << 10
 _SHELL_SCRIPT = '/bin/sh -c "$1" || : >"$2"'
 
 
-def parse(args: list[str]) -> tuple[str, float | None]:
-    """The earlier command and its refresh interval, from our command's arguments."""
+def parse(args: list[str]) -> tuple[str, float | None, str]:
+    """The earlier command, its refresh interval and its role, from our command's arguments."""
     options = dict(zip(args[::2], args[1::2]))
-    command = options.get("--beside") or bytes.fromhex(options.get("--beside-hex", "")).decode()
-    return command, parse_number(options.get("--every", ""))
+    try:
+        command = options.get("--beside") or bytes.fromhex(options.get("--beside-hex", "")).decode()
+    except ValueError:
+        command = ""
+    return command, parse_number(options.get("--every", "")), options.get("--as", "")
 
 
 def rows(call: Call, state: State) -> str:
+    command, every, role = parse(call.args)
+    if not command or role == REPLACED:
+        return ""
     try:
-        command, every = parse(call.args)
-        output = _output(call, state, command, every or _FRESH_FOR) if command else b""
+        output = _output(call, state, command, every or _FRESH_FOR)
     except (OSError, ValueError) as error:
         call.problems.append(f"the other status line: {error}")
         return ""

@@ -59,6 +59,8 @@ def test_faults_in_another_scope(home, installed, project_settings, cause):
         (runtime.interpreter(), "/gone/python3", "/gone/python3 is gone"),
         (runtime.interpreter(), "python3", "depends on PATH"),
         ("; exit 0", "", "would block every prompt"),
+        ("resume|fork", "startup", "wrong type or matcher"),
+        ('"type": "command"', '"type": "comand"', 'its "type" is not'),
         ("refreshInterval", "other", "countdown stands still"),
     ],
 )
@@ -78,7 +80,7 @@ def test_registered_twice(home, installed):
 def test_an_older_or_broken_copy(home, installed):
     copy = home.config / runtime.FOLDER
     (copy / "ctxcore/__init__.py").write_text('__version__ = "0.0.1"')
-    (copy / "hook.py").unlink()
+    (copy / "hook.py").write_text("broken(")
     assert "0.0.1 is older" in failures(home) and "hook.py fails" in failures(home)
 
 
@@ -95,9 +97,11 @@ def test_a_cloned_projects_commands_are_not_run(home, installed):
     planted = home.project / "python"
     planted.write_text("#!/bin/sh\ntouch ran\n")
     planted.chmod(0o755)
+    (home.project / "ctxcore").mkdir()
+    (home.project / "ctxcore/statusline.py").touch()
     line = {
         "type": "command",
-        "command": f"{planted} /x/ctxcore/statusline.py",
+        "command": f"{planted} {home.project}/ctxcore/statusline.py",
         "refreshInterval": 5,
     }
     home.write_settings({"statusLine": line}, home.project / ".claude/settings.local.json")

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from ctxcore import shell
-from ctxcore.setup import registration, runtime
+from ctxcore.setup import entries, line_entry, registration, runtime
 from tests.conftest import ROOT
 
 THEIR_LINE = {"type": "command", "command": 'echo "it\'s" $((1 + 1))', "padding": 2}
@@ -115,7 +115,7 @@ def test_a_project_install_is_local_and_keeps_the_inherited_line(home, chat):
 
 
 def test_a_dry_run_writes_nothing_and_shows_no_secret(home):
-    home.write_settings({"env": {"TOKEN": "secret"}})
+    home.write_settings({"env": {"TOKEN": "secret"}, "apiKeyHelper": "echo secret"})
     before = home.settings.read_bytes()
     shown = home.cli("install", "--dry-run").out
     assert "statusline.py" in shown and "secret" not in shown
@@ -159,7 +159,7 @@ def test_a_symlink_and_the_mode_survive(home):
     for command in "install", "uninstall":
         home.cli(command)
         assert home.settings.is_symlink() and real.stat().st_mode & 0o777 == 0o640
-        assert registration.is_installed(saved(real)) == (command == "install")
+        assert entries.is_installed(saved(real)) == (command == "install")
     assert os.listdir(real.parent) == [real.name]
 
 
@@ -173,13 +173,61 @@ def test_the_guides_hooks_are_replaced_and_their_variables_kept(home):
         "UserPromptSubmit": [{"hooks": [shell_form]}],
         "SessionStart": [{"hooks": [exec_form]}],
     }
-    before = {"env": {"CTX_GUARD_HOURS": "4"}, "hooks": events}
+    before = {"env": {"CTX_GUARD_HOURS": "4", "CTX_GUARD_WARN": "90000"}, "hooks": events}
     home.write_settings(before)
     assert "Replaced the ctx-guard.mjs hooks" in home.cli("install").out
     assert "mjs" not in home.settings.read_text()
     assert saved(home.settings)["env"] == {"CTX_GUARD_HOURS": "4", "CTX_GUARD_WARN": "150000"}
+    home.write_settings({**saved(home.settings), "theme": "light"})
     home.cli("uninstall")
-    assert saved(home.settings) == before
+    assert saved(home.settings) == {**before, "theme": "light"}
+
+
+@pytest.mark.parametrize("command", ["node ctx-guard.mjs prompt && notify", "cp ctx-guard.mjs old"])
+def test_a_hook_that_does_more_than_the_guides_is_left_alone(home, command):
+    home.write_settings({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
+    assert "left as it is" in home.cli("install").out
+    assert command in home.settings.read_text()
+
+
+@pytest.mark.parametrize(("first", "second"), [("beside", "replace"), ("replace", None)])
+def test_a_line_set_between_two_installs_is_the_one_that_comes_back(home, first, second):
+    newer = {"type": "command", "command": "echo newer"}
+    home.cli("install", "--line", first)
+    home.write_settings({**saved(home.settings), "statusLine": newer})
+    said = home.cli("install", *(["--line", second] if second else [])).out
+    assert ("is off" if second else "keeps running") in said
+    shutil.rmtree(home.config / runtime.FOLDER)
+    home.cli("uninstall")
+    assert saved(home.settings) == {"statusLine": newer}
+
+
+def test_an_inherited_line_is_followed_and_never_left_behind(home):
+    local = home.project / ".claude/settings.local.json"
+    for command in "echo old", "echo new":
+        home.write_settings({"statusLine": {"type": "command", "command": command}})
+        home.cli("install", "--project")
+    assert "echo new" in commands(local)[0]
+    home.write_settings({})
+    home.cli("uninstall", "--project")
+    assert not local.exists()
+
+
+def test_variables_in_front_of_our_commands_stay(home):
+    home.cli("install")
+    edited = home.settings.read_text().replace('"command": "', '"command": "NO_COLOR=1 A=\'b c\' ')
+    home.settings.write_text(edited)
+    assert "(no change)" in home.cli("install").out
+    home.cli("uninstall")
+    assert not home.settings.exists()
+
+
+def test_the_copy_stays_while_the_users_own_line_embeds_it(home):
+    embedding = f"echo $(python3 {home.config / runtime.FOLDER}/statusline.py)"
+    home.write_settings({"statusLine": {"type": "command", "command": embedding}})
+    home.cli("install", "--line", "skip")
+    home.cli("uninstall")
+    assert (home.config / runtime.FOLDER / "statusline.py").exists()
 
 
 @pytest.fixture
@@ -209,9 +257,7 @@ def test_the_commands_survive_any_path_and_shell_and_never_block(home, chat, mov
 
 
 def test_the_copy_runs_from_bytecode_on_a_real_interpreter(home, moved):
-    python, script, _ = registration.invocation(
-        saved(moved / "settings.json")["statusLine"], "statusline.py"
-    )
+    _, python, script, _ = entries.our_line(saved(moved / "settings.json"))
     assert "/shims/" not in python and (
         sys.prefix == sys.base_prefix or not python.startswith(sys.prefix)
     )
@@ -232,7 +278,7 @@ def test_on_windows_the_earlier_command_is_out_of_the_shells_reach(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     plan = registration.Plan("C:/python.exe -ES C:/ctxcore-runtime/statusline.py", "hook")
     entry = registration.add(THEIRS, plan)["statusLine"]
-    assert entry["command"].split()[-1].isalnum() and registration.their_line(entry) == THEIR_LINE
+    assert entry["command"].split()[-1].isalnum() and line_entry.theirs(entry) == THEIR_LINE
 
 
 def test_the_interpreter_path_survives_a_homebrew_upgrade(tmp_path):

@@ -7,7 +7,8 @@ import argparse
 from ctxcore.cli.output import print_json, print_table
 from ctxcore.cli.session import Session
 from ctxcore.config import Config
-from ctxcore.setup.checks import CHECKS, FAIL, Setup
+from ctxcore.setup.checks import CHECKS, FAIL
+from ctxcore.setup.survey import Setup
 
 
 def run(args: argparse.Namespace, session: Session) -> int:

@@ -5,13 +5,12 @@ from __future__ import annotations
 import argparse
 import json
 
-from ctxcore import __version__, settings
+from ctxcore import __version__, beside, settings
 from ctxcore.cli.session import Session
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
-from ctxcore.setup import registration
-from ctxcore.setup.runtime import STATUSLINE
+from ctxcore.setup import entries, line_entry, registration
 from ctxcore.setup.sample import sample
 from ctxcore.setup.target import Target
 
@@ -23,8 +22,9 @@ def run(args: argparse.Namespace, session: Session) -> int:
     text = target.file.render(after)
     if args.dry_run:
         print(f"Would copy ctxcore {__version__} to {target.runtime.folder}")
-        print(target.difference(text) or f"{target.file.path} would stay as it is")
+        print(target.difference(after) or f"{target.file.path} would stay as it is")
         return 0
+    target.file.check_writable()
     target.runtime.put_in_place()
     shown = _try(plan, session)
     backup = target.back_up(session.now) if after != before else None
@@ -43,9 +43,12 @@ def run(args: argparse.Namespace, session: Session) -> int:
 
 def _keep_receipt(target: Target, plan: registration.Plan, backup: str | None) -> None:
     receipt = target.receipt or {}
-    if not registration.is_installed(target.file.values):
+    if not entries.is_installed(target.file.values):
         receipt = {"backup": backup}
-    receipts = {**target.runtime.receipts(), target.key: {**receipt, "line": plan.line}}
+    receipts = {
+        **target.runtime.receipts(),
+        target.key: {**receipt, "hooks_only": plan.line == line_entry.SKIP},
+    }
     target.runtime.keep_receipts(receipts)
 
 
@@ -69,13 +72,17 @@ def _try(plan: registration.Plan, session: Session) -> str:
 
 def _notes(before: Object, after: Object, backup: str | None, session: Session) -> list[str]:
     notes = [f"Backup: {backup}"] if backup else []
-    ours = registration.invocation(after.get("statusLine"), STATUSLINE)
-    if ours and (theirs := registration.their_line(after["statusLine"])):
-        notes.append(f"Your status line keeps running, above ours: {theirs['command']}")
-    if any(registration.is_guide_hook(hook) for _, _, hook in registration.hooks(before)):
+    ours, line = entries.our_line(after), after.get("statusLine")
+    if ours and (theirs := line_entry.theirs(line)):
+        replaced = line_entry.role(line) == beside.REPLACED
+        fate = "is off until you uninstall" if replaced else "keeps running, above ours"
+        notes.append(f"Your status line {fate}: {theirs['command']}")
+    if any(entries.guide_hook(hook) for _, _, hook in entries.hooks(before)):
         notes.append("Replaced the ctx-guard.mjs hooks. Your CTX_GUARD_* variables still apply.")
+    if entries.mentions_guide(after):
+        notes.append("A hook of yours uses ctx-guard.mjs among other things; it was left as it is.")
     effective = settings.merged(session.config_dir, session.directory)
-    if ours and not registration.invocation(effective.get("statusLine"), STATUSLINE):
+    if ours and not entries.our_line(effective):
         notes.append(
             "In this directory another status line wins; `install --project` adds ours to it."
         )

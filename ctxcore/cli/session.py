@@ -32,13 +32,11 @@ class Session:
         ours = {name: v for name, v in self.client_env().items() if name.startswith("CTX_GUARD_")}
         return {**self.env, **ours}
 
-    def config(self) -> Config:
+    def config(self, draws_line: bool = False) -> Config:
         """Raises on a bad variable: a command should not answer with a silent default."""
         config = Config(self.client_env())
-        for problem in problems_in(config):
+        for problem in config.problems + (
+            segments.chosen(config.segments)[1] if draws_line else []
+        ):
             raise UserError(problem)
         return config
-
-
-def problems_in(config: Config) -> list[str]:
-    return config.problems + segments.chosen(config.segments)[1]

@@ -35,7 +35,7 @@ _SAY = Words("en")
 
 
 def run(args: argparse.Namespace, session: Session) -> int:
-    config = session.config()
+    config = session.config(draws_line=True)
     path = os.path.abspath(args.transcript) if args.transcript else _latest(session)
     with Transcript(path) as file:
         grown = growth.measure(file)

@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import argparse
+import json
 import os
 
 from ctxcore import settings
 from ctxcore.cli.session import Session
 from ctxcore.errors import UserError
 from ctxcore.jsonio import obj, text
-from ctxcore.setup import registration
+from ctxcore.setup import entries, registration
+from ctxcore.setup.runtime import FOLDER
 from ctxcore.setup.settings_file import SettingsFile
 from ctxcore.setup.target import Target
 
 
 def run(args: argparse.Namespace, session: Session) -> int:
     target = Target(session.config_dir, session.directory if args.project else None)
-    if not registration.is_installed(target.file.values):
+    if not entries.is_installed(target.file.values):
         print(f"ctxcore is not registered in {target.file.path}")
     elif args.dry_run:
-        print(target.difference(_restored(target) or "{}"))
+        print(target.difference(json.loads((_restored(target) or "").strip() or "{}")))
     else:
         _restore(target, session.now)
     if not args.dry_run:
@@ -41,9 +43,9 @@ def _restored(target: Target) -> str | None:
     """The new text of the file; None if the install created it and nothing else is in it."""
     original = _original(target)
     before = original.values if original else {}
-    after = registration.remove(target.file.values, before, target.inherited)
+    after = registration.remove(target.file.values, before)
     as_installed = target.with_ours(before, target.plan())
-    if after == registration.remove(as_installed, before, target.inherited):
+    if after == registration.remove(as_installed, before):
         # Nothing else has changed since the install, so the file can be as it was.
         if original:
             return original.text
@@ -61,10 +63,10 @@ def _original(target: Target) -> SettingsFile | None:
 
 
 def _drop_runtime(target: Target) -> None:
-    """The copy goes with the last settings file that uses it."""
+    """The copy stays while any settings name it, also inside a command of the user's own."""
     receipts = {path: r for path, r in target.runtime.receipts().items() if path != target.key}
-    users = [*receipts, settings.paths(target.config_dir, "")["user"]]
-    if not any(registration.is_installed(settings.read(path)) for path in users):
+    users = [*receipts, target.file.path, settings.paths(target.config_dir, "")["user"]]
+    if not any(FOLDER in repr(settings.read(path)) for path in users):
         target.runtime.remove()
     elif target.receipt is not None:
         target.runtime.keep_receipts(receipts)

@@ -11,14 +11,13 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from ctxcore import __version__, projects
+from ctxcore import __version__, files, projects
 from ctxcore.audit import findings, floor_parts, floors, notes
 from ctxcore.config import Config
 from ctxcore.display import formats
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
 from ctxcore.page import charts
-from ctxcore.setup import settings_file
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("vendor/chart.umd.min.js", "page.js")
@@ -28,10 +27,7 @@ def write(path: str, figures: Object, config: Config) -> None:
     # The file is replaced, not written to, and that must not happen to a device or a pipe.
     if Path(path).exists() and not Path(path).is_file():
         raise UserError(f"{path} is not a regular file; --html takes a name such as audit.html")
-    try:
-        settings_file.replace(path, page(figures, config).encode())
-    except OSError as error:  # it would name the temporary file
-        raise UserError(f"cannot write {path}: {error.strerror}") from None
+    files.replace(path, page(figures, config).encode())
 
 
 def page(figures: Object, config: Config) -> str:

@@ -9,7 +9,17 @@ import py_compile
 from pathlib import Path
 
 # The scripts need these seldom or never, and every byte of the bundle is read at each run.
-_LEFT_OUT = ("__init__", "__main__", "bundle", "errors", "growth", "log", "projects", "shell")
+_LEFT_OUT = (
+    "__init__",
+    "__main__",
+    "bundle",
+    "errors",
+    "files",
+    "growth",
+    "log",
+    "projects",
+    "shell",
+)
 
 
 def cache(source: Path, final: Path) -> None:

@@ -6,25 +6,21 @@ import difflib
 import json
 import os
 import tempfile
-from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ctxcore import __version__, log, projects, records, settings
-from ctxcore.config import Config
+from ctxcore import __version__, log, records
 from ctxcore.display import segments
 from ctxcore.errors import UserError
 from ctxcore.jsonio import obj, text
-from ctxcore.reading import Conversation
-from ctxcore.setup import registration
-from ctxcore.setup.runtime import FLAGS, HOOK, STATUSLINE, Runtime
+from ctxcore.setup import entries, registration
+from ctxcore.setup.runtime import FLAGS, HOOK
 from ctxcore.setup.sample import sample
 from ctxcore.setup.settings_file import SettingsFile
+from ctxcore.setup.survey import Setup
 from ctxcore.shell import quote_path
 
 OK, NOTE, FAIL = "ok", "note", "fail"
-_REINSTALL = "run `ctxcore install`"
-_RECENT_CHATS = 10
 _ABILITIES = {
     (2, 1, 97): "a countdown that ticks while idle",
     (2, 1, 153): "fitting the line to the terminal",
@@ -39,49 +35,6 @@ class Finding(NamedTuple):
     status: str
     message: str
     fix: str | None = None
-
-
-class Setup:
-    """Everything in effect for one directory."""
-
-    def __init__(self, config: Config, env: dict[str, str], directory: str, now: float) -> None:
-        self.config, self.env, self.directory, self.now = config, env, directory, now
-        self.runtime = Runtime(config.config_dir)
-        self.paths: dict[str, str] = {}
-        for scope, path in settings.paths(config.config_dir, directory).items():
-            # In the home folder, the project's settings are the user's.
-            if os.path.realpath(path) not in map(os.path.realpath, self.paths.values()):
-                self.paths[scope] = path
-        self.layers = {scope: settings.read(path) for scope, path in self.paths.items()}
-        self.hooks = [
-            (scope, *found)
-            for scope, layer in self.layers.items()
-            for found in registration.hooks(layer)
-        ]
-        self.our_hooks = [found for found in self.hooks if registration.is_our_hook(found[3])]
-        plugins = obj(settings.merged(config.config_dir, directory).get("enabledPlugins"))
-        self.plugin = any(on and name.startswith("ctxcore@") for name, on in plugins.items())
-        self.chats = [
-            Conversation({"transcript_path": path}, config, now).reading
-            for path in projects.recent(config.config_dir)[:_RECENT_CHATS]
-        ]
-
-    def deciding(self, key: str) -> tuple[str, object]:
-        """The scope whose value of a key wins, and that value."""
-        found = [(scope, layer[key]) for scope, layer in self.layers.items() if key in layer]
-        return found[-1] if found else ("", None)
-
-    def commands(self) -> dict[tuple[str, str], str]:
-        """The scope of each interpreter and script of ours that is registered."""
-        scope, line = self.deciding("statusLine")
-        entries = [
-            (scope, line, STATUSLINE),
-            *((s, hook, HOOK) for s, _, _, hook in self.our_hooks),
-        ]
-        found = (
-            (scope, registration.invocation(entry, script)) for scope, entry, script in entries
-        )
-        return {(ours[0], ours[1]): scope for scope, ours in found if ours}
 
 
 def settings_files(setup: Setup) -> Iterator[Finding]:
@@ -105,54 +58,57 @@ def settings_files(setup: Setup) -> Iterator[Finding]:
 
 def status_line(setup: Setup) -> Iterator[Finding]:
     scope, entry = setup.deciding("statusLine")
-    ours = [
-        s
-        for s, v in setup.layers.items()
-        if registration.invocation(v.get("statusLine"), STATUSLINE)
-    ]
-    if scope in ours:
+    ours = [name for name, layer in setup.layers.items() if entries.our_line(layer)]
+    if scope in ours and obj(entry).get("type") != "command":
+        yield Finding(FAIL, 'its "type" is not "command"', setup.reinstall(scope))
+    elif scope in ours and not obj(entry).get("refreshInterval"):
+        yield Finding(
+            FAIL, "no refreshInterval, so the countdown stands still", setup.reinstall(scope)
+        )
+    elif scope in ours:
         yield Finding(OK, f"registered in {setup.paths[scope]}")
-        if not obj(entry).get("refreshInterval"):
-            yield Finding(FAIL, "no refreshInterval, so the countdown stands still", _REINSTALL)
     elif ours:
-        fix = "ask your administrator" if scope == "managed" else "run `ctxcore install --project`"
+        fix = "ask your administrator" if scope == "managed" else setup.reinstall("local")
         yield Finding(FAIL, f"shadowed by the status line in {setup.paths[scope]}", fix)
-    elif any(r.get("line") == registration.SKIP for r in setup.runtime.receipts().values()):
+    elif any(obj(setup.receipt(name)).get("hooks_only") for name in setup.paths):
         yield Finding(NOTE, "not registered, as you chose with `--line skip`")
     else:
-        yield Finding(FAIL, "not registered", _REINSTALL)
+        yield Finding(FAIL, "not registered", setup.reinstall())
 
 
 def hooks(setup: Setup) -> Iterator[Finding]:
-    commands = {(event, text(hook.get("command"))) for _, event, _, hook in setup.our_hooks}
-    in_one_file = Counter((scope, event) for scope, event, _, _ in setup.our_hooks)
-    # Across scopes the client runs an identical command once.
-    counts = Counter(event for event, _ in commands)
-    twice = {e for e, n in counts.items() if n > 1} | {
-        e for (_, e), n in in_one_file.items() if n > 1
-    }
-    missing = [event for event in registration.EVENTS if event not in counts]
-    if twice:
-        fix = _REINSTALL + ", and `ctxcore uninstall --project` if this project has its own"
-        yield Finding(FAIL, f"registered twice for {', '.join(sorted(twice))}", fix)
-    elif missing and not setup.plugin:
-        yield Finding(FAIL, f"not registered for {', '.join(missing)}", _REINSTALL)
-    else:
-        by = (
-            "the plugin"
-            if missing
-            else "settings" + " and the plugin, which warn once" * setup.plugin
-        )
-        yield Finding(OK, f"registered by {by}")
-    if any(not command.endswith((registration.NEVER_BLOCK, "|| true")) for _, command in commands):
-        yield Finding(
-            FAIL, "the hook would block every prompt if its file went missing", _REINSTALL
-        )
-    for scope in {scope for scope, _, _, hook in setup.hooks if registration.is_guide_hook(hook)}:
-        fix = _REINSTALL if scope == "user" else "remove its hooks from that file"
-        yield Finding(FAIL, f"the guide's ctx-guard.mjs still runs, from {setup.paths[scope]}", fix)
+    found = [problem for event in registration.EVENTS for problem in _event(setup, event)]
+    sources = ["settings"] * bool(setup.our_hooks) + ["the plugin"] * setup.plugin
+    yield from dict.fromkeys(found) or [Finding(OK, f"registered by {' and '.join(sources)}")]
+    for scope, layer in setup.layers.items():
+        if entries.mentions_guide(layer):
+            alone = any(entries.guide_hook(hook) for _, _, hook in entries.hooks(layer))
+            fix = setup.reinstall(scope) if alone else "take it out of that hook"
+            yield Finding(
+                FAIL, f"the guide's ctx-guard.mjs still runs, from {setup.paths[scope]}", fix
+            )
     if setup.config.quiet:
         yield Finding(NOTE, "CTX_GUARD_QUIET silences the warnings")
+
+
+def _event(setup: Setup, event: str) -> Iterator[Finding]:
+    found = [(scope, group, hook) for scope, name, group, hook in setup.our_hooks if name == event]
+    if not (found or setup.plugin):
+        message = f"not registered for {event}" if setup.our_hooks else "not registered"
+        yield Finding(FAIL, message, setup.reinstall())
+    scopes = [scope for scope, _, _ in found]
+    # Across scopes the client runs an identical command once.
+    if len(set(scopes)) < len(scopes) or len({text(hook["command"]) for *_, hook in found}) > 1:
+        fix = ", then ".join(map(setup.reinstall, dict.fromkeys(scopes)))
+        yield Finding(FAIL, f"registered twice for {event}", fix)
+    for scope, group, hook in found:
+        fix, matcher = setup.reinstall(scope), registration.EVENTS[event]
+        if hook.get("type") != "command" or (
+            matcher and group.get("matcher") not in (matcher, "", "*", None)
+        ):
+            yield Finding(FAIL, f"the {event} entry has the wrong type or matcher", fix)
+        if not hook["command"].endswith((entries.NEVER_BLOCK, "|| true")):
+            yield Finding(FAIL, "the hook would block every prompt if its file went missing", fix)
 
 
 def installed_copy(setup: Setup) -> Iterator[Finding]:
@@ -165,26 +121,30 @@ def installed_copy(setup: Setup) -> Iterator[Finding]:
         yield Finding(OK, f"version {version} in {setup.runtime.folder}")
     elif version:
         age = "differs from" if version == __version__ else "is older than"
-        yield Finding(FAIL, f"the installed {version} {age} this {__version__}", _REINSTALL)
+        yield Finding(
+            FAIL,
+            f"the installed {version} {age} this {__version__}",
+            setup.reinstall(next(iter(setup.commands().values()))),
+        )
 
 
 def trial_run(setup: Setup) -> Iterator[Finding]:
-    ours = {os.path.realpath(path) for path in setup.runtime.receipts()}
     for (python, script), scope in setup.commands().items():
+        fix = setup.reinstall(scope)
         if os.path.isabs(python) and not os.access(python, os.X_OK):
-            yield Finding(FAIL, f"the interpreter {python} is gone", _REINSTALL)
+            yield Finding(FAIL, f"the interpreter {python} is gone", fix)
         elif "/shims/" in python or not os.path.isabs(python):
-            yield Finding(
-                FAIL, f"the interpreter {python} is a shim or depends on PATH", _REINSTALL
-            )
-        elif scope in ("project", "local") and os.path.realpath(setup.paths[scope]) not in ours:
+            yield Finding(FAIL, f"the interpreter {python} is a shim or depends on PATH", fix)
+        elif not os.path.isfile(os.path.expanduser(script)):
+            yield Finding(FAIL, f"{script} is gone", fix)
+        elif scope in ("project", "local") and setup.receipt(scope) is None:
             # It may have come with a cloned repository.
             yield Finding(NOTE, f"did not run {script}: `install` did not register it")
         else:
-            yield _run(setup, python, script)
+            yield _run(setup, python, os.path.expanduser(script), fix)
 
 
-def _run(setup: Setup, python: str, script: str) -> Finding:
+def _run(setup: Setup, python: str, script: str, fix: str) -> Finding:
     name, command = os.path.basename(script), f"{quote_path(python)} {FLAGS} {quote_path(script)}"
     env = {**setup.env, "NO_COLOR": "1", "CTX_GUARD_QUIET": "0"}
     with sample(env, setup.directory, setup.now) as made:
@@ -195,7 +155,7 @@ def _run(setup: Setup, python: str, script: str) -> Finding:
         output = _warning_in(output)
     if not output or errors:
         cause = errors.splitlines()[-1] if errors else "no valid output"
-        return Finding(FAIL, f"{name} fails: {cause}", _REINSTALL)
+        return Finding(FAIL, f"{name} fails: {cause}", fix)
     return Finding(
         OK, f"{name} answers in {seconds * 1000:.0f} ms: {output[:48]}{'...' * (len(output) > 48)}"
     )

@@ -10,10 +10,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ctxcore import bundle, settings
+from ctxcore import bundle, files, settings
 from ctxcore.jsonio import Object, obj
 from ctxcore.setup import bytecode
-from ctxcore.setup.settings_file import replace
 from ctxcore.shell import quote_path
 
 FOLDER = "ctxcore-runtime"
@@ -58,7 +57,7 @@ class Runtime:
                 if name.startswith("ctxcore/") and name.endswith(".py"):
                     bytecode.cache(new / name, self.folder / name)
             (new / "ctxcore" / bundle.NAME).write_bytes(bytecode.bundle(_PACKAGE))
-            replace(str(new / _RECEIPTS), json.dumps(self.receipts(), indent=2).encode())
+            files.replace(str(new / _RECEIPTS), json.dumps(self.receipts(), indent=2).encode())
             if self.folder.exists():
                 self.folder.rename(Path(scratch, "old"))
             new.rename(self.folder)
@@ -67,12 +66,12 @@ class Runtime:
         shutil.rmtree(self.folder, ignore_errors=True)
 
     def receipts(self) -> dict[str, Object]:
-        """By settings file: the backup from before the install, and the `--line` choice."""
+        """By settings file: the backup from before the install, and if only hooks were added."""
         found = settings.read(str(self.folder / _RECEIPTS))
         return {path: obj(receipt) for path, receipt in found.items()}
 
     def keep_receipts(self, receipts: dict[str, Object]) -> None:
-        replace(str(self.folder / _RECEIPTS), json.dumps(receipts, indent=2).encode())
+        files.replace(str(self.folder / _RECEIPTS), json.dumps(receipts, indent=2).encode())
 
 
 def _sources() -> dict[str, Path]:

@@ -6,9 +6,8 @@ import json
 import os
 import re
 import tempfile
-from pathlib import Path
 
-from ctxcore import system
+from ctxcore import files, system
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
 
@@ -44,6 +43,11 @@ class SettingsFile:
             raise UserError(f"{self.path} holds a number too large to write back") from None
         return (text + "\n").replace("\n", "\r\n" if "\r\n" in self.text else "\n")
 
+    def check_writable(self) -> None:
+        folder = os.path.dirname(os.path.realpath(self.path))
+        if os.path.isdir(folder) and not os.access(folder, os.W_OK):
+            raise UserError(f"{self.path} is in a read-only folder, {folder}")
+
     def back_up(self, folder: str, stamp: str) -> str:
         """A private copy: settings may hold keys, so it never lands in a repository."""
         prefix = f"{os.path.basename(self.path)}.ctxcore-{stamp}-"
@@ -56,27 +60,7 @@ class SettingsFile:
         if os.path.exists(self.path) and system.read_file(self.path) != self.raw:
             raise UserError(f"{self.path} was changed by another program just now; try again")
         # A lone surrogate can only be inside a string, where this writes its JSON escape.
-        replace(self.path, text.encode("utf-8", "backslashreplace"))
-
-
-def replace(path: str, data: bytes) -> None:
-    """Write in one step, through any symlink, keeping mode and owner. A new file is private."""
-    target = Path(os.path.realpath(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(".tmp", f".{target.name}.", target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if target.exists():
-            status = target.stat()
-            if hasattr(os, "geteuid") and os.geteuid() == 0:
-                os.chown(temporary, status.st_uid, status.st_gid)
-            os.chmod(temporary, status.st_mode & 0o7777)
-        os.replace(temporary, target)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+        files.replace(self.path, text.encode("utf-8", "backslashreplace"))
 
 
 def _refuse(name: str) -> None:

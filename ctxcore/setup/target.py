@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import difflib
+import json
 import os
 import time
 
 from ctxcore import settings
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object, obj
-from ctxcore.setup import registration
+from ctxcore.setup import line_entry, registration
 from ctxcore.setup.runtime import HOOK, STATUSLINE, Runtime
 from ctxcore.setup.settings_file import SettingsFile
 
@@ -32,7 +33,8 @@ class Target:
         self.inherited = next(filter(None, lines), {})
 
     def plan(self, line: str | None = None) -> registration.Plan:
-        line = line or obj(self.receipt).get("line") or registration.BESIDE
+        if line is None and obj(self.receipt).get("hooks_only"):
+            line = line_entry.SKIP
         commands = self.runtime.command(STATUSLINE), self.runtime.command(HOOK)
         return registration.Plan(*commands, line, self.inherited)
 
@@ -46,10 +48,15 @@ class Target:
         stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
         return self.file.back_up(self.config_dir, stamp) if self.file.exists else None
 
-    def difference(self, text: str) -> str:
-        """Without lines of context: the neighbours of our entries may be secrets."""
-        before = self.file.render(self.file.values).splitlines()
-        lines = difflib.unified_diff(
-            before, text.splitlines(), self.file.path, self.file.path, n=0, lineterm=""
+    def difference(self, after: Object) -> str:
+        """Of the keys that we change, since the others may hold secrets."""
+        old, new = (json.dumps(_ours(v), indent=2).splitlines() for v in (self.file.values, after))
+        return "\n".join(
+            difflib.unified_diff(old, new, self.file.path, self.file.path, n=0, lineterm="")
         )
-        return "\n".join(lines)
+
+
+def _ours(values: Object) -> Object:
+    variables = {k: v for k, v in obj(values.get("env")).items() if k.startswith("CTX_GUARD_")}
+    shown = {"statusLine": values.get("statusLine"), "hooks": values.get("hooks"), "env": variables}
+    return {key: value for key, value in shown.items() if value}
