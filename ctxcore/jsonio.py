@@ -82,4 +82,6 @@ def number(value: object) -> float | None:
 def count(value: object) -> int:
     if type(value) is int and 0 <= value < LARGEST:
         return value
+    if type(value) is str and value.isdecimal() and len(value) < 11:  # as some exporters write
+        return int(value)
     return int(number(value) or 0)

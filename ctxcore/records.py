@@ -48,6 +48,7 @@ _BY_OPENING = (
 )
 _RECORD_START = '{"parentUuid"'
 _LONGEST_WAIT = 3600
+EARLIEST, LATEST = 10**9, 4 * 10**9  # 2001 to 2096; any other time is damage
 
 
 class Request:
@@ -107,9 +108,10 @@ def parse_line(line: bytes) -> tuple[list[Object], bool]:
 def time_of(record: Object) -> float:
     """The record's time in epoch seconds, or 0."""
     try:
-        return datetime.fromisoformat(record["timestamp"].replace("Z", "+00:00")).timestamp()  # type: ignore[no-any-return]
-    except (KeyError, AttributeError, ValueError, OverflowError, OSError):
+        when: float = datetime.fromisoformat(record["timestamp"].replace("Z", "+00:00")).timestamp()
+    except (KeyError, AttributeError, TypeError, ValueError, OverflowError, OSError):
         return 0.0
+    return when if EARLIEST < when < LATEST else 0.0
 
 
 def tokens(usage: Object) -> tuple[int, int, int, int, int]:

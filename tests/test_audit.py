@@ -105,6 +105,12 @@ def test_a_reply_joined_to_a_long_tool_result_is_counted(home, chat, cut):
     assert (report["totals"]["requests"], report["unreadable_lines"]) == (2, bool(cut))
 
 
+def test_a_joined_reply_is_counted_whatever_its_key_order(home, chat):
+    chat.path.write_bytes(chat.result("x" * 9000).path.read_bytes()[:-1])
+    chat.record(0, type="assistant", message={"id": "m", "content": "x" * 2000, "usage": usage(9)})
+    assert totals(home)["requests"] == 2
+
+
 def test_every_pass_is_priced_by_its_own_model(home):
     passes = [
         {"type": "message", "input_tokens": 100_000},
@@ -275,7 +281,17 @@ def test_anonymous_reports_name_nothing(home, form):
     assert "project 1" in ran.out and "secret" not in ran.out + ran.err
 
 
-def test_requests_without_a_time_take_their_neighbours(home, chat):
-    chat.turn(40_000, record={"timestamp": None})
+def test_without_caching_the_findings_use_the_plain_price(home):
+    home.chat().turn(3, message={"usage": {"input_tokens": 300_000}})
+    assert column(home.json("audit")["findings"], "kind", "usd") == {
+        "uncached": 1.2,
+        "heavy_context": 0.8,
+        "floor": 0.04,
+    }
+
+
+@pytest.mark.parametrize("stamp", [None, "soon", "9999-12-31T23:59:59Z", "0001-01-01T00:00:00Z"])
+def test_requests_without_a_time_take_their_neighbours(home, chat, stamp):
+    chat.turn(40_000, record={"timestamp": stamp})
     assert home.json("audit")["by_conversation"][0]["last_request_at"] == NOW - HOUR
     assert totals(home)["requests"] == 2

@@ -55,7 +55,7 @@ def test_a_pasted_prompt_is_normal_and_more_than_the_limit_is_refused(home, chat
 
 
 def test_wrong_types_cost_only_their_own_part(home, chat):
-    window = {"current_usage": {"input_tokens": "9", "cache_read_input_tokens": True}}
+    window = {"current_usage": {"input_tokens": "many", "cache_read_input_tokens": True}}
     payload = home.payload(
         chat.turn(250_000, ago=5), context_window=window, prompt_cache=[], cost=7
     )

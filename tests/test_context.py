@@ -1,6 +1,7 @@
 """The size of the live main conversation."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -198,10 +199,20 @@ def test_only_a_newline_ends_a_record(home, chat):
         lambda data: data.replace(b"\n", b"\n\n"),
         lambda data: data.replace(b"}\n{", b"}{"),
         lambda data: data.replace(b'":', b'": '),
+        lambda data: re.sub(rb":(\d+)([,}])", rb':"\1"\2', data),
         lambda data: data.rstrip(),
         lambda data: data + b'{"parentUuid":"x","message":{"usage":{"input_tokens":9',
     ],
-    ids=["bom", "crlf", "blank lines", "joined", "spaced", "no last newline", "half-written"],
+    ids=[
+        "bom",
+        "crlf",
+        "blank lines",
+        "joined",
+        "spaced",
+        "quoted",
+        "no last newline",
+        "half-written",
+    ],
 )
 def test_a_transcript_reads_the_same_however_it_was_saved(home, chat, save):
     chat.turn(250_000, ago=30)

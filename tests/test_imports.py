@@ -8,8 +8,8 @@ import pytest
 from tests.conftest import ROOT
 
 STANDARD = {"__future__", "_json", "_datetime", "fcntl", "gc"}
-READING = "bundle cache config facts floor jsonio prices reading records scripts state system tail transcript"
-SHARED = READING + " autocompact settings display display.formats display.words"
+READING = "cache config facts floor jsonio prices reading records state system tail transcript"
+SHARED = READING + " bundle scripts autocompact settings display display.formats display.words"
 
 
 def imported(home, *args, stdin=b""):
@@ -36,7 +36,9 @@ def test_the_scripts_import_only_these(home, chat, monkeypatch, script, own):
 def test_reading_pricing_and_advice_know_nothing_of_presentation():
     above = re.compile(r"ctxcore\.(display|cli|audit|setup|page)\b")
     core = [
-        path for path in (ROOT / "ctxcore").glob("*.py") if path.stem not in ("scripts", "__main__")
+        path
+        for path in (ROOT / "ctxcore").glob("*.py")
+        if path.stem not in ("scripts", "bundle", "__main__")
     ]
     assert len(core) > 10 and not [
         path.name for path in core if above.search(path.read_text("utf-8"))

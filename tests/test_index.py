@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from ctxcore.audit import scan, update
+from ctxcore.audit import scan, workers
 from tests.bench import generate
 from tests.chat import NOW
 from tests.conftest import ROOT
@@ -69,8 +69,18 @@ def test_what_a_shortened_file_loses_is_set_aside_and_said(home, chat):
     chat.turn(40_000, id="vanishing")
     assert requests(home) == 2
     chat.path.write_bytes(short)
-    assert "1 request vanished" in home.cli("audit").out
+    assert all("1 request vanished" in home.cli("audit").out for _ in range(2))
     assert requests(home) == 1 and b"vanishing" in (home.state / "history.sqlite").read_bytes()
+
+
+def test_a_renamed_project_takes_its_requests_along(home, chat):
+    requests(home)
+    chat.turn(40_000).path.parent.rename(home.config / "projects/-work-shop")
+    report = home.json("audit", "--project", "-work-shop")
+    assert [(row["project"], row["requests"]) for row in report["by_project"]] == [
+        ("-work-shop", 2)
+    ]
+    assert requests(home) == 2
 
 
 def test_it_is_private_and_holds_no_text(home, chat):
@@ -131,7 +141,7 @@ def test_a_large_file_is_read_in_pieces_by_several_processes(home, monkeypatch):
     generate.history(home.config, files=3, requests=400, now=NOW)
     whole = home.json("audit", "--all", "--backtest")
     shutil.rmtree(home.state)
-    monkeypatch.setattr(update, "PIECE", 300_000)
+    monkeypatch.setattr(workers, "PIECE", 300_000)
     assert home.json("audit", "--all", "--backtest") == whole
 
 

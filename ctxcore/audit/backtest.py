@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ctxcore import advice, cache, facts, floor, prices
-from ctxcore.audit import report, summary
+from ctxcore.audit import report
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
 from ctxcore.audit.rows import Row
+from ctxcore.audit.tally import Tally, rates_of
 from ctxcore.config import Config
 from ctxcore.jsonio import Object
 from ctxcore.reading import Reading
@@ -99,8 +100,8 @@ def _calls(
 
 
 def _input_usd(row: Row, table: prices.Prices) -> float:
-    tally = summary.Tally(1, row.plain, row.write, row.write_1h, row.read)
-    tally.price(summary.rates_of(row, table))
+    tally = Tally(1, row.plain, row.write, row.write_1h, row.read)
+    tally.price(rates_of(row, table))
     return tally.usd
 
 

@@ -11,6 +11,7 @@ from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
 from ctxcore.audit.names import Anonymiser
 from ctxcore.audit.rows import Row
+from ctxcore.audit.tally import cells_of
 from ctxcore.display.formats import printable
 from ctxcore.prices import Prices
 
@@ -50,7 +51,7 @@ def write(
 
 
 def _figures(row: Row, table: Prices) -> tuple[object, ...]:
-    tallies = [cell.tally for cell in summary.cells_of(row, table)]
+    tallies = [cell.tally for cell in cells_of(row, table)]
     tokens = map(sum, list(zip(*row.billed()))[1:])
     usd = "" if all(t.unpriced_requests for t in tallies) else f"{sum(t.usd for t in tallies):.8f}"
     return as_text(row.version), row.context, *tokens, int(row.fast), usd

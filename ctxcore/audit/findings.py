@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ctxcore import cache
-from ctxcore.audit import summary
+from ctxcore.audit.misses import DIAGNOSIS, UNKNOWN
 from ctxcore.jsonio import Object
 
 SHOWN = 3
@@ -16,8 +16,8 @@ CAUSES = {
     cache.COMPACTED: "compaction",
     cache.EFFORT: "effort change",
     cache.RESTART: "client restart",
-    summary.DIAGNOSIS: "API diagnosis",
-    summary.UNKNOWN: "unknown",
+    DIAGNOSIS: "API diagnosis",
+    UNKNOWN: "unknown",
 }
 
 
@@ -62,13 +62,21 @@ def _candidates(report: Object) -> Iterator[tuple[str, float, str, str]]:
         f"Changing model, effort or client in a large chat, {times}",
         "Switch or upgrade between chats, or /compact first.",
     )
-    usd, times = _rebuilds(report, summary.DIAGNOSIS, summary.UNKNOWN)
+    usd, times = _rebuilds(report, DIAGNOSIS, UNKNOWN)
     yield (
         "other_rebuilds",
         usd,
         f"Losing a large cache without a pause, {times}",
         "Set up MCP servers, plugins and tools before a chat grows.",
     )
+    totals = report["totals"]
+    if totals["input_usd"] > totals["usd"] / 10:
+        yield (
+            "uncached",
+            totals["input_usd"],
+            "Input sent without the prompt cache",
+            "Unset DISABLE_PROMPT_CACHING, or check that your gateway passes caching on.",
+        )
     for ttl, other in ("5m", "1h"), ("1h", "5m"):
         yield (
             "ttl_" + ttl,

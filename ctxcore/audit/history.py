@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxcore import cache, facts, floor, prices, projects
-from ctxcore.audit import families, rows, summary
+from ctxcore.audit import families, misses, rows, summary, tally, what_if
 from ctxcore.audit.index import Entry, Index
 from ctxcore.audit.rows import Row, Thread
 from ctxcore.audit.summary import Summary
@@ -38,7 +38,7 @@ class Selection(NamedTuple):
         directory = os.path.abspath(os.path.expanduser(self.project))
         part = projects.folder_name(self.project).lower()
         exact = {name for name in names if projects.is_folder_of(name, directory)}
-        if exact or self.project in (".", ".."):
+        if exact or not part.strip("-"):
             return exact
         named = {name for name in names if ("-" + name.lower()).endswith("-" + part.lstrip("-"))}
         return named or {name for name in names if part in projects.folder_name(name).lower()}
@@ -51,7 +51,6 @@ class History:
         self.entries: list[Entry] = []
         self.summaries: dict[int, Summary] = {}
         self.skipped: list[str] = []
-        self.set_aside = 0
         self._families: list[list[Entry]] = []
         self._rules = _rules(table)
 
@@ -59,7 +58,7 @@ class History:
         with self.index.exclusively(on_wait):
             update = Update(self.index, self.prices, self._key)
             update.run(list(self.roots.values()), progress)
-            self.skipped, self.set_aside = update.skipped, update.set_aside
+            self.skipped = update.skipped
             families.link(self.index, list(update.entries.values()))
             chosen = [entry for entry in update.entries.values() if entry.root in self.roots]
             self._families = families.grouped(chosen)
@@ -108,7 +107,7 @@ class History:
 
 def _rules(table: Prices) -> int:
     """Changes with whatever a summary depends on: its code, the prices and the time zone."""
-    modules = (summary, rows, prices, cache, facts, floor)
+    modules = (summary, tally, misses, what_if, rows, prices, cache, facts, floor)
     code = b"".join(Path(module.__file__ or "").read_bytes() for module in modules)
     weeks = range(1_700_000_000, 2_000_000_000, 7 * 86400)
     zone = [time.localtime(when).tm_gmtoff for when in weeks]

@@ -54,6 +54,10 @@ class Entry(msgspec.Struct, gc=False):
         return self.path.partition("/")[0]
 
     @property
+    def in_project(self) -> str:
+        return self.path.partition("/")[2]
+
+    @property
     def is_subagent(self) -> bool:
         return self.path.count("/") > 1 or "/agent-" in self.path
 
@@ -91,6 +95,14 @@ class Index:
 
     def set_aside(self, entry: Entry, gone: list[Row]) -> None:
         self.sql.execute("INSERT INTO removed VALUES (?, ?)", [entry.id, rows.encode(gone)])
+
+    def count_set_aside(self, entries: list[Entry]) -> int:
+        """Requests that their transcripts once held, and hold no more."""
+        gone: dict[int, set[str]] = {}
+        for id, data in self.sql.execute("SELECT * FROM removed"):
+            gone.setdefault(id, set()).update(row.id for row in rows.decode(data))
+        back = {row.id for entry in entries if entry.id in gone for row in self.rows(entry)}
+        return len({id for entry in entries for id in gone.get(entry.id, ())} - back)
 
     def store_summary(self, entry: Entry, key: str, data: bytes) -> None:
         self.sql.execute("REPLACE INTO summaries VALUES (?, ?, ?)", [entry.id, key, data])

@@ -12,7 +12,10 @@ from ctxcore import floor, prices
 from ctxcore.audit import findings, summary
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
-from ctxcore.audit.summary import Day, Tally, WhatIf
+from ctxcore.audit.misses import DIAGNOSIS
+from ctxcore.audit.summary import Day
+from ctxcore.audit.tally import BANDS, Tally
+from ctxcore.audit.what_if import WhatIf
 from ctxcore.jsonio import Object
 
 S = TypeVar("S", Tally, WhatIf)
@@ -89,7 +92,7 @@ def build(history: History, selection: Selection, entries: list[Entry]) -> Objec
         "period": {"since": selection.since, "until": selection.until},
         "totals": {**totals, "conversations": len(chats)},
         "by_kind": _kinds(totals),
-        "by_band": _table("band", groups["band"], summary.BANDS),
+        "by_band": _table("band", groups["band"], BANDS),
         "by_lifetime": _table("lifetime", groups["lifetime"], LIFETIMES),
         "by_day": _table("day", groups["day"], sorted(groups["day"])),
         "by_project": _by_cost(_table("project", groups["project"], groups["project"])),
@@ -114,7 +117,7 @@ def _add_day(day: Day, chat: _Chat, groups: dict[str, dict[str, _Group]]) -> Non
     for cell in day.cells:
         for group in (
             groups["model"][cell.model or "unnamed"],
-            groups["band"][summary.BANDS[cell.band]],
+            groups["band"][BANDS[cell.band]],
         ):
             (group.side if cell.side else group.main).append(cell.tally)
 
@@ -166,7 +169,7 @@ def _rebuilds(days: list[Day]) -> Object:
     rebuilds = [rebuild for day in days for rebuild in day.rebuilds]
     by_cause = defaultdict(list)
     for rebuild in rebuilds:
-        detail = rebuild.diagnosis if rebuild.cause == summary.DIAGNOSIS else None
+        detail = rebuild.diagnosis if rebuild.cause == DIAGNOSIS else None
         by_cause[rebuild.cause, detail].append(rebuild)
 
     def figures(some: list[summary.Rebuild]) -> Object:
@@ -248,7 +251,7 @@ def _reading_notes(history: History, selection: Selection) -> Object:
         "unreadable_lines": sum(damaged.values()),
         "unreadable_in": damaged,
         "skipped": history.skipped,
-        "set_aside_requests": history.set_aside,
+        "set_aside_requests": history.index.count_set_aside(entries),
         "history_kept": history.index.lasting,
         "prices_checked": prices.CHECKED,
     }

@@ -55,7 +55,8 @@ class Scanner:
                 and b':"tool_result' in (head := data[:_HEAD])
                 and b'"role":"user' in head
                 and data[-2] == _CLOSING_BRACE
-                and b':"assistant' not in data[-_TAIL:]
+                and b':"assistant' not in (tail := data[-_TAIL:])
+                and b"put_tokens" not in tail
             ):
                 self._result, carry.by_tool = data, True
                 continue

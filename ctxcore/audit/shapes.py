@@ -74,9 +74,9 @@ def plain_row(line: Line, message: Message) -> Row | None:
     if usage is None:
         return None
     write, split = usage.cache_creation_input_tokens, usage.cache_creation
-    write_1h = split.ephemeral_1h_input_tokens
+    write_1h, ended = split.ephemeral_1h_input_tokens, time_of(line)
     if (
-        not (message.id and line.timestamp and usage.output_tokens)
+        not (message.id and usage.output_tokens and records.EARLIEST < ended < records.LATEST)
         or message.diagnostics
         or line.forked_from
         or usage.server_tool_use.web_search_requests
@@ -100,7 +100,7 @@ def plain_row(line: Line, message: Message) -> Row | None:
         write_1h,
         usage.cache_read_input_tokens,
         usage.output_tokens,
-        line.timestamp.timestamp(),
+        ended,
         0.0,
         line.is_sidechain,
     )

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ctxcore.audit import summary
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
+from ctxcore.audit.misses import DIAGNOSIS
 from ctxcore.audit.rows import Row
 from ctxcore.audit.summary import Day
+from ctxcore.audit.tally import usd_of
 from ctxcore.jsonio import Object
 from ctxcore.prices import Prices
 
@@ -58,7 +59,7 @@ def _timeline(rows: list[Row], days: list[Day], table: Prices) -> Object:
 
 
 def _point(index: int, row: Row, table: Prices) -> Object:
-    usd = round(summary.usd_of(row, table), 6)
+    usd = round(usd_of(row, table), 6)
     return {"request": index + 1, "time": row.ended, "context": row.context, "usd": usd}
 
 
@@ -79,7 +80,7 @@ def _marks(rows: list[Row], days: list[Day]) -> dict[str, list[Object]]:
             {
                 "request": numbers[rebuild.time],
                 "cause": rebuild.cause,
-                "diagnosis": rebuild.diagnosis if rebuild.cause == summary.DIAGNOSIS else None,
+                "diagnosis": rebuild.diagnosis if rebuild.cause == DIAGNOSIS else None,
                 "tokens": rebuild.tokens,
                 "extra_usd": round(rebuild.extra_usd, 6),
             }

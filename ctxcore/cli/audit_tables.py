@@ -45,7 +45,10 @@ class _View:
     def headline(self) -> None:
         totals, say, period = self.report["totals"], self.screen.say, notes.period(self.report)
         if not totals["requests"]:
-            say(f"No requests {period}. `--all` shows all history.")
+            say(
+                f"No requests {period}."
+                + " `--all` shows all history." * any(self.report["period"].values())
+            )
             return
         priced = totals["usd"] or not totals["unpriced_requests"]
         say(

@@ -7,9 +7,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from ctxcore import projects
-from ctxcore.audit import floors, notes, report, summary
+from ctxcore.audit import floors, notes, report
 from ctxcore.audit.floor_parts import LABELS
 from ctxcore.audit.floors import size
+from ctxcore.audit.what_if import FLOOR_CUT
 from ctxcore.cli import history as shared
 from ctxcore.cli.output import print_json
 from ctxcore.cli.session import Session
@@ -29,7 +30,7 @@ def run(args: argparse.Namespace, session: Session) -> int:
         audit = report.build(history, selection, entries)
         figures = {
             "period": audit["period"],
-            "smaller_floor_tokens": summary.FLOOR_CUT,
+            "smaller_floor_tokens": FLOOR_CUT,
             "smaller_floor_saving_usd": audit["what_if"]["smaller_floor_saving_usd"],
             "main_usd": audit["what_if"]["main_usd"],
             "projects": floors.build(history, selection, entries, None)["projects"],
@@ -64,7 +65,7 @@ def _headline(screen: Screen, figures: Object) -> None:
     period, saving = notes.period(figures), figures["smaller_floor_saving_usd"]
     if saving:
         screen.say(
-            f"A {tokens(summary.FLOOR_CUT)} smaller floor would have saved ",
+            f"A {tokens(FLOOR_CUT)} smaller floor would have saved ",
             (usd(saving), "bold"),
             f" of {usd(figures['main_usd'])} {period}, at list prices.",
         )

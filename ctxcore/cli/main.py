@@ -116,6 +116,10 @@ def main(argv: list[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["status", *words]
+    if words[0] in ("audit", "floor") and "--project" in words[:-1]:
+        at = words.index("--project")  # a project folder's name opens with a dash
+        if not words[at + 1].startswith("--"):
+            words = [*words[:at], "=".join(words[at : at + 2]), *words[at + 2 :]]
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,0 +1,72 @@
+"""Tokens and their dollars, for one request or many."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import msgspec
+
+from ctxcore import prices
+from ctxcore.audit.rows import Pass, Row
+from ctxcore.prices import Prices, Rates
+
+BANDS = ("under 100k", "100k to 200k", "200k to 400k", "400k and above")
+
+
+class Tally(msgspec.Struct, array_like=True, gc=False):
+    requests: int = 0
+    input_tokens: int = 0
+    cache_write_tokens: int = 0
+    cache_write_1h_tokens: int = 0
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
+    input_usd: float = 0.0
+    cache_write_usd: float = 0.0
+    cache_read_usd: float = 0.0
+    output_usd: float = 0.0
+    web_search_usd: float = 0.0
+    unpriced_requests: int = 0
+
+    @property
+    def usd(self) -> float:
+        cached = self.cache_write_usd + self.cache_read_usd
+        return self.input_usd + cached + self.output_usd + self.web_search_usd
+
+    def price(self, rates: Rates | None) -> None:
+        if rates is None:
+            self.unpriced_requests = self.requests or 1
+            return
+        short = self.cache_write_tokens - self.cache_write_1h_tokens
+        self.input_usd = self.input_tokens * rates.plain
+        self.cache_write_usd = short * rates.write_5m + self.cache_write_1h_tokens * rates.write_1h
+        self.cache_read_usd = self.cache_read_tokens * rates.read
+        self.output_usd = self.output_tokens * rates.output
+
+
+class Cell(msgspec.Struct, array_like=True, gc=False):
+    model: str
+    band: int
+    side: bool
+    tally: Tally
+
+
+def band(context: int) -> int:
+    return (context >= 100_000) + (context >= 200_000) + (context >= 400_000)
+
+
+def rates_of(row: Row, table: Prices) -> Rates | None:
+    return table.rates(row.model, row.context, row.ended, row.fast, row.us_only)
+
+
+def cells_of(row: Row, table: Prices) -> Iterator[Cell]:
+    """One request, priced pass by pass: an advisor's pass has its own model."""
+    passes: list[Pass] = row.billed()
+    for index, (model, plain, write, write_1h, read, output) in enumerate(passes):
+        tally = Tally(int(index == 0), plain, write, write_1h, read, output)
+        tally.price(table.rates(model, plain + write + read, row.ended, row.fast, row.us_only))
+        tally.web_search_usd = row.searches * prices.WEB_SEARCH_USD * (index == 0)
+        yield Cell(model, band(row.context), row.side, tally)
+
+
+def usd_of(row: Row, table: Prices) -> float:
+    return sum(cell.tally.usd for cell in cells_of(row, table))
