@@ -9,7 +9,7 @@ from ctxcore.reading import GREEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxcore.reading import Conversation
+    from ctxcore.conversation import Conversation
 
 PROMPT, STOP, START = "UserPromptSubmit", "Stop", "SessionStart"
 STEP, OLD, RESUME, COLD_RETURN = "step", "old", "resume", "cold"
@@ -18,12 +18,27 @@ COMPACTING, HOLD = "compacting", "hold"
 STEP_SIZE = 100_000
 LONG_PAUSE = 3600
 # Two registrations, or a client that fires twice, make one resume arrive as two.
-_SAME_RESUME = 15
+_SAME_RESUME = 5
 _RESTORES_PROMPT = (2, 1, 295)
 
 
+def rearm(conversation: Conversation) -> None:
+    """For a fall that only the status line sees: a compaction in the middle of a turn."""
+    said, context = conversation.state.get("said"), conversation.reading.context
+    # Well below, so that a payload a moment older than the hook's reading re-arms nothing.
+    if context and context * 2 < count(said.get("step")) * STEP_SIZE:
+        kept = {key: said[key] for key in said if key not in ("level", "compacting")}
+        step, level = context // STEP_SIZE, conversation.reading.level
+        conversation.state.set("said", {**kept, "step": step, "level": level})
+
+
 class Alerts:
-    """`due` is what to say now; `said` is the record to keep once it is said."""
+    """`due` is what to say now; `said` is the record to keep once it is said.
+
+    In `said`: the `step` and `level` reached; whether `old`, `compacting` or a
+    `short_expiry` was announced and `crons` are scheduled; when it was last `resumed`;
+    and the pause that the last `resume`, `cold` and `held` notice was about.
+    """
 
     def __init__(self, conversation: Conversation) -> None:
         self._conversation, self._reading = conversation, conversation.reading

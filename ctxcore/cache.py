@@ -48,7 +48,7 @@ class Cache:
             return OFF, None
         if self.age is not None and self.age >= (self.ttl or _LONGEST_TTL):
             return COLD, EXPIRED
-        if facts.get("expired") and not self.ttl:
+        if facts.get("expired"):
             return COLD, EXPIRED
         if cause := _what_changed(facts):
             return COLD, cause

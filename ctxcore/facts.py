@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ctxcore import prices, records
-from ctxcore.jsonio import number, obj, text
+from ctxcore import records
+from ctxcore.jsonio import count, number, obj, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,17 +17,20 @@ if TYPE_CHECKING:
 
         context: int  # of the last request, even if compacted since
         rough: bool  # the context includes the last reply's output
+        output: int
+        summed: int  # the context as its passes add up, if it took several
         compacted: bool
         summary: int
         started: float  # the last request that renewed the cache
         ended: float
         ttl: int
         cached: bool  # the last request used the cache
-        expired: bool  # the client's verdict, where the TTL is not known
-        rewrite_usd: float  # the client's price, where the model is not known
+        expired: bool  # the client's verdict
+        client_usd: float  # the client's price for a rewrite
         restarted: bool
         us_only: bool
         window: int  # the model's
+        alias: str  # a name that the client uses for the model which answers
         gauge: int  # what the client measures its percentage against
         # What the next request will be sent with...
         model: str
@@ -41,12 +44,17 @@ if TYPE_CHECKING:
         cached_fast: bool
 
 
+_FIRST_TOKENS = 50
+
+
 def from_transcript(request: Request | None, since: Since) -> Facts:
     facts: Facts = {}
     if request:
         facts = {
             "context": request.context,
             "cached": bool(request.write or request.read),
+            "output": request.output,
+            "summed": since.get("summed", 0),
             "us_only": request.us_only,
             "model": request.model,
             "version": request.version,
@@ -60,8 +68,11 @@ def from_transcript(request: Request | None, since: Since) -> Facts:
         }
         if request.ended:
             facts["started"], facts["ended"] = request.started, request.ended
+        # The requests of a rewound branch read this one's cache too.
+        if "abandoned" in since:
+            facts["started"] = facts["ended"] = since["abandoned"]
         # A recap re-reads the conversation. After expiry it does not bring the cache back.
-        if 0 < since.get("recap", 0) - request.started < request.ttl:
+        if 0 < since.get("recap", 0) - facts.get("started", 0) < request.ttl:
             facts["started"] = since["recap"]
     if "compacted" in since:
         facts["compacted"], facts["summary"] = True, since["summary"]
@@ -74,21 +85,22 @@ def from_transcript(request: Request | None, since: Since) -> Facts:
     return facts
 
 
-def from_payload(payload: Object, known: Facts, asked: float, now: float) -> Facts:
+def from_payload(payload: Object, known: Facts, since: Since, now: float) -> Facts:
     """What a status line or hook payload adds to what is known."""
     facts = _choices(payload)
     event = payload.get("hook_event_name")
+    in_flight = since.get("asked", 0.0) if since.get("busy") else 0.0
     if event == "SessionStart":
-        facts.update(_resume(payload, known, now))
+        facts.update(_resumed_clock(payload, known, now))
+        facts.update(_resumed_size(payload, known))
     elif event == "Stop":
         # The reply that just ended may not be on disk yet.
-        facts.update(_renewed({**known, **facts}, asked))
+        facts.update(_renewed({**known, **facts}, in_flight))
     else:
         facts.update(_size(payload, known))
         facts.update(_clock(obj(payload.get("prompt_cache")), facts))
         facts.update(_gauge(payload, facts))
-        if _is_streaming(payload, known, facts):
-            facts.update(_renewed({**known, **facts}, max(asked, known.get("started", 0))))
+        facts.update(_streaming(payload, known, facts, in_flight))
     return facts
 
 
@@ -107,31 +119,50 @@ def _choices(payload: Object) -> Facts:
     return facts
 
 
-def _size(payload: Object, known: Facts) -> Facts:
+def _usage(payload: Object) -> Object:
     # `total_input_tokens` was a running total on old clients; `current_usage` never was.
-    usage = obj(obj(payload.get("context_window")).get("current_usage"))
-    plain, write, _, read, _ = records.tokens(records.last_pass(usage))
+    return obj(obj(payload.get("context_window")).get("current_usage"))
+
+
+def _size(payload: Object, known: Facts) -> Facts:
+    plain, write, _, read, _ = records.tokens(records.last_pass(_usage(payload)))
     context = plain + write + read
     if not context:
-        # Zeros also flash mid-session. This null comes only with a compaction, and may
-        # arrive before the transcript has its boundary.
-        rebuilt = obj(payload.get("prompt_cache")).get("recache_tokens_if_cold", 0) is None
-        spent = number(obj(payload.get("cost")).get("total_cost_usd"))
-        unexplained = spent and "context" not in known  # a new chat has spent nothing
-        return {"compacted": True} if usage and (rebuilt or unexplained) else {}
-    if known.get("compacted") and context == known.get("context"):
-        return {}  # old clients repeat the size from before the compaction
+        return _no_size(payload, known)
+    # Old clients add up a reply's passes, and repeat the size from before a compaction.
+    stale = known.get("compacted") and context == known.get("context")
+    if stale or context == known.get("summed"):
+        return {}
     return {"context": context, "rough": False, "compacted": False, "cached": bool(write or read)}
 
 
+def _no_size(payload: Object, known: Facts) -> Facts:
+    """Zeros also flash mid-session, so only these exact forms mean something."""
+    prompted, window = payload.get("prompt_id"), obj(payload.get("context_window"))
+    if _usage(payload):
+        # It may arrive before the transcript has its boundary, or a fork has a transcript.
+        rebuilt = obj(payload.get("prompt_cache")).get("recache_tokens_if_cold", 0) is None
+        forked = (
+            not prompted
+            and "context" not in known
+            and obj(payload.get("cost")).get("total_cost_usd")
+        )
+        return {"compacted": True} if rebuilt or forked else {}
+    # A new chat's payload, after a prompt: a rewind to the very start.
+    emptied = window.get("used_percentage", 0) is None and window.get("total_input_tokens") == 0
+    return {"context": 0} if prompted and emptied and not known.get("compacted") else {}
+
+
 def _clock(cache: Object, facts: Facts) -> Facts:
-    ttl = records.TTL_SECONDS.get(text(cache.get("ttl")))
-    expires = number(cache.get("expires_at"))
+    found: Facts = {"expired": cache.get("warm") is False} if cache else {}
+    ttl, expires = records.TTL_SECONDS.get(text(cache.get("ttl"))), number(cache.get("expires_at"))
+    if ttl:
+        found["ttl"] = ttl
     if ttl and expires:
         # Only a client that has itself made a request reports this.
-        version = facts.get("version", "")
-        return {"ttl": ttl, "started": expires - ttl, "restarted": False, "cached_version": version}
-    return {"ttl": ttl} if ttl else {}
+        found["started"], found["restarted"] = expires - ttl, False
+        found["cached_version"] = facts.get("version", "")
+    return found
 
 
 def _gauge(payload: Object, facts: Facts) -> Facts:
@@ -148,15 +179,22 @@ def _gauge(payload: Object, facts: Facts) -> Facts:
     return {}
 
 
-def _is_streaming(payload: Object, known: Facts, facts: Facts) -> bool:
+def _streaming(payload: Object, known: Facts, facts: Facts, in_flight: float) -> Facts:
     """While a reply streams, the size is already new and `prompt_cache` is one request behind."""
-    context = facts.get("context", 0)
-    if not context:
-        return False
+    context, before = facts.get("context", 0), known.get("context", 0)
     behind = number(obj(payload.get("prompt_cache")).get("recache_tokens_if_cold"))
-    if behind is not None:
-        return context > behind
-    return known.get("compacted", False) or context > known.get("context", 0)
+    if behind is None:
+        just_begun = count(_usage(payload).get("output_tokens")) < _FIRST_TOKENS
+        ahead = just_begun and bool(context) and (known.get("compacted") or context > before)
+    else:
+        ahead = context > behind
+    if not ahead:
+        return {}
+    if context != before:
+        return _renewed({**known, **facts}, in_flight)
+    if known.get("started", 0) > facts.get("started", 0):  # that request is known already
+        return {"started": known["started"], "expired": False}
+    return {}
 
 
 def _renewed(known: Facts, started: float) -> Facts:
@@ -166,6 +204,7 @@ def _renewed(known: Facts, started: float) -> Facts:
     return {
         "started": started,
         "ended": started,
+        "expired": False,
         "restarted": False,
         "cached_model": known.get("model", ""),
         "cached_version": known.get("version", ""),
@@ -174,28 +213,30 @@ def _renewed(known: Facts, started: float) -> Facts:
     }
 
 
-def _resume(payload: Object, known: Facts, now: float) -> Facts:
-    facts: Facts = {}
+def _resumed_clock(payload: Object, known: Facts, now: float) -> Facts:
+    expired = payload.get("prompt_cache_likely_expired")
+    facts: Facts = {"expired": expired is True}
     pause = number(payload.get("seconds_since_last_response"))
     if pause is not None and abs(now - pause - known.get("ended", 0)) > 2:
         facts["ended"] = now - pause
         facts["started"] = now - pause - (known.get("ended", 0) - known.get("started", 0))
-    if payload.get("prompt_cache_likely_expired") is True and not known.get("ttl"):
-        facts["expired"] = True
-    # A fork has no transcript until its first prompt.
-    tokens = number(payload.get("context_tokens"))
-    if tokens and "context" not in known and not known.get("compacted"):
-        facts["context"], facts["rough"] = int(tokens), True
-        if usd := number(payload.get("estimated_cache_write_usd")):
-            facts["rewrite_usd"] = usd
+    # Between the two TTLs, the client's verdict tells which one it is.
+    if not known.get("ttl") and isinstance(expired, bool) and 300 < (pause or 0) < 3600:
+        facts["ttl"] = 300 if expired else 3600
     return facts
+
+
+def _resumed_size(payload: Object, known: Facts) -> Facts:
+    """The client's count includes the last output. A fork has nothing else until it is used."""
+    tokens, context = count(payload.get("context_tokens")), known.get("context", 0)
+    largest = max(context, known.get("summed", 0)) + known.get("output", 0) * 2
+    if not tokens or known.get("compacted") or context * 0.95 <= tokens <= largest * 1.05:
+        return {}
+    usd = number(payload.get("estimated_cache_write_usd")) or 0.0
+    return {"context": tokens, "rough": True, "client_usd": usd}
 
 
 def answered_by(model: str, alias: str, request: Request | None) -> str:
     """The model behind the client's name for it. Gateways and Bedrock profiles use aliases."""
-    if not request or not request.model:
-        return model
-    if model.removesuffix("[1m]") == alias.removesuffix("[1m]"):
-        return request.model if prices.canonical(model) not in prices.LIST else model
-    # Without a record of what was asked for, an unlisted name proves no switch.
-    return model if alias or prices.canonical(model).startswith("claude-") else request.model
+    same = model.removesuffix("[1m]") == alias.removesuffix("[1m]")
+    return request.model if same and request and request.model else model

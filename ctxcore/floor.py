@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ctxcore import jsonio, records, system
 from ctxcore.records import Request
+from ctxcore.state import digest
 from ctxcore.transcript import USAGE, Transcript
 
 TYPE_CHECKING = False
@@ -15,6 +16,8 @@ DEFAULT = 35_000
 LARGEST_SAMPLE = 150_000
 SAMPLES = 10
 _FILES_TRIED = 30
+_HEAD = 2048
+Samples = dict[tuple[str, int], int]  # by request, so that a copy counts once
 
 
 class Start:
@@ -30,29 +33,33 @@ class Start:
 
 
 # The samples read so far, by path and modification time: `chats` reads many neighbours.
-_seen: dict[tuple[str, float], dict[str, int]] = {}
+_seen: dict[tuple[str, float], Samples] = {}
 
 
 def start(path: str, file: Transcript | None, state: State) -> Start:
     """`file` is the conversation's transcript, once it has a request."""
     saved = state.get("start")
-    key = f"{file.inode if file else ''}:{system.split(path)[1]}"
-    if saved.get("for") == key:
+    if saved and saved["for"] == _identity(path, file, saved["head"]):
         return Start(**saved["value"])
-    found = _work_out(path, file)
-    state.set("start", {"for": key, "value": vars(found)})
+    found, head = _work_out(path, file), min(file.size, _HEAD) if file else 0
+    state.set("start", {"for": _identity(path, file, head), "head": head, "value": vars(found)})
     return found
 
 
+def _identity(path: str, file: Transcript | None, head: int) -> str:
+    """Changes if the file is another, or was rewritten."""
+    return f"{system.split(path)[1]}:{digest(file.read(0, head)) if file else ''}"
+
+
 def _work_out(path: str, file: Transcript | None) -> Start:
-    samples: dict[str, int] = {}  # by request id, so that a copy counts once
+    samples: Samples = {}
     born, prefix = 0.0, 0
     if file:
         born = next(filter(None, (records.time_of(r) for _, r in file.forwards(b'"timestamp"'))), 0)
         first, clean = first_request(file)
         prefix = first.read if first else 0
         if first and clean:
-            samples[first.id or path] = first.context
+            samples[first.id or path, first.context] = first.context
     for modified, other in conversations(system.split(path)[0])[:_FILES_TRIED] if path else []:
         if len(samples) < SAMPLES and other != path:
             if (other, modified) not in _seen:
@@ -61,13 +68,13 @@ def _work_out(path: str, file: Transcript | None) -> Start:
     return Start(median(list(samples.values())) or DEFAULT, len(samples), prefix, born)
 
 
-def _sample(path: str) -> dict[str, int]:
+def _sample(path: str) -> Samples:
     try:
         with Transcript(path) as file:
             first, clean = first_request(file)
     except OSError:
         return {}
-    return {first.id or path: first.context} if first and clean else {}
+    return {(first.id or path, first.context): first.context} if first and clean else {}
 
 
 def first_request(file: Transcript) -> tuple[Request | None, bool]:

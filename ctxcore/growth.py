@@ -24,12 +24,16 @@ class Jump(NamedTuple):
 
 
 class Growth:
-    """Since the last compaction. `by_source` less `dropped` is the last request's context."""
+    """Since the last compaction."""
 
     def __init__(self) -> None:
         self.by_source: Counter[str] = Counter()
         self.jumps: list[Jump] = []
         self.dropped = 0  # old tool results and thinking that the client cleared
+
+    @property
+    def context(self) -> int:
+        return sum(self.by_source.values()) - self.dropped
 
 
 class _Turn(NamedTuple):

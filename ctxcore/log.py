@@ -30,7 +30,7 @@ def write(state_dir: str, problems: list[str], now: float) -> None:
     entries = read(state_dir)
     recent = {message for when, message in entries[-_RECENT:] if when > stamp(now - 3600)}
     messages = (ascii(problem[:_WIDTH])[1:-1][:_WIDTH] for problem in problems)
-    new = [(stamp(now), message) for message in messages if message not in recent]
+    new = [(stamp(now), message) for message in dict.fromkeys(messages) if message not in recent]
     if new:
         content = "".join(f"{when} {message}\n" for when, message in (entries + new)[-_LINES:])
         with system.Lock(state_dir):

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         compacted: float  # when
         summary: int  # tokens it left, without system prompt and tools; 0 if unrecorded
         recap: float
+        abandoned: float  # the newest reply that a rewind left behind
+        summed: int  # the request's top-level count, if it took several passes
         asked: float  # the newest user record, which may be in flight
         busy: bool  # the turn has not ended
         exited: bool
@@ -108,7 +110,10 @@ def parse_line(line: bytes) -> tuple[list[Object], bool]:
 def time_of(record: Object) -> float:
     """The record's time in epoch seconds, or 0."""
     try:
-        when: float = datetime.fromisoformat(record["timestamp"].replace("Z", "+00:00")).timestamp()
+        stamp = record["timestamp"].replace("Z", "+00:00")
+        if len(stamp) != 29 and stamp[19:20] == "." and stamp[-6] in "+-":
+            stamp = stamp[:-6].ljust(26, "0")[:26] + stamp[-6:]  # before 3.11: 3 or 6 digits only
+        when: float = datetime.fromisoformat(stamp).timestamp()
     except (KeyError, AttributeError, TypeError, ValueError, OverflowError, OSError):
         return 0.0
     return when if EARLIEST < when < LATEST else 0.0

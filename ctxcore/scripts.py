@@ -7,8 +7,8 @@ import time
 
 from ctxcore import jsonio, system
 from ctxcore.config import Config
+from ctxcore.conversation import Conversation
 from ctxcore.jsonio import text
-from ctxcore.reading import Conversation
 from ctxcore.state import State
 
 TYPE_CHECKING = False
@@ -21,6 +21,7 @@ LARGEST_PAYLOAD = 64 << 20
 _EVENT_ARGUMENTS = {"prompt": "UserPromptSubmit", "resume": "SessionStart"}
 # The client echoes a held prompt, which pushes the reason off screen if it is long.
 _LONG_PROMPT, _MANY_LINES = 1000, 10
+_POLLS, _POLL_SECONDS = 15, 0.02
 
 
 class Call:
@@ -77,13 +78,27 @@ def status_line(call: Call) -> str:
     blind = bool(call.problems) or not conversation.session
     view = segments.View(conversation.reading, call.payload, conversation.project_dir, blind)
     ours = line.draw(view, call.problems) + "\n"
-    call.save(conversation)
+    if conversation.state.get("said").get("step") and not conversation.reading.heavy:
+        from ctxcore import alerts
+
+        alerts.rearm(conversation)
+    call.save(conversation, unless_changed="said")
     if not call.args:
         return ours
     from ctxcore import beside
 
     theirs = beside.rows(call, conversation.state)
     return theirs + line.RESET * ("\x1b" in theirs) + "\n" * bool(theirs) + ours
+
+
+def _caught_up(call: Call) -> Conversation:
+    """The client writes a turn's last reply up to 100 ms after it calls Stop."""
+    for _ in range(_POLLS):
+        found = call.conversation()
+        if not (found.is_live and found.tail.since.get("busy")):
+            break
+        time.sleep(_POLL_SECONDS)
+    return found
 
 
 def hook(call: Call) -> str:
@@ -99,7 +114,7 @@ def hook(call: Call) -> str:
         wanted = event in (alerts.PROMPT, alerts.STOP)
     if not wanted or call.config.quiet:
         return ""
-    conversation = call.conversation()
+    conversation = _caught_up(call) if event == alerts.STOP else call.conversation()
     found = alerts.Alerts(conversation)
     conversation.state.set("said", found.said)
     saved = call.save(conversation, unless_changed="said")

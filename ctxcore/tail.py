@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 _REWIND_REACH = 32 << 20
 _TTL_REACH = 50  # requests
+_NO_PARENT = -1
 WORTH_A_BOOKMARK = 200 << 10
 
 
@@ -40,32 +41,32 @@ class LiveRecords:
     def __init__(self, file: Transcript, stop: int = 0) -> None:
         self._file, self._stop = file, stop
         self.limit = file.size  # lines that start from here on were seen, or abandoned
+        self.abandoned = 0.0  # when the newest abandoned reply came
 
     def __iter__(self) -> Iterator[tuple[int, Object]]:
         for start, record in self._file.backwards(self._file.size, self._stop):
             if record.get("isSidechain"):
                 continue
-            if start >= self.limit:
-                if self.limit:
-                    continue
-                # A prompt without a parent starts over, unless no record names a parent.
-                if record.get("parentUuid"):
-                    return
+            # A prompt without a parent starts over, unless no record names a parent.
+            if self.limit == _NO_PARENT and record.get("parentUuid"):
+                return
+            if self.limit != _NO_PARENT and start >= self.limit:
+                if not self.abandoned and (request := records.main_request(record)):
+                    self.abandoned = request.ended
+                continue
             yield start, record
             if _may_branch(record):
-                self.limit = self._parent_position(text(record["parentUuid"]), start)
+                parent = text(record["parentUuid"])
+                self.limit = (self._find(parent, start) or start + 1) if parent else _NO_PARENT
 
-    def _parent_position(self, parent: str, start: int) -> int:
-        if not parent:
-            return 0
-        needle, found = f'"{parent}"'.encode(errors="replace"), start
-        while (found := self._file.rfind(needle, start - _REWIND_REACH, found)) >= 0:
+    def _find(self, parent: str, end: int) -> int | None:
+        """A place in the parent's line, if the conversation can continue from there."""
+        needle, found = f'"{parent}"'.encode(errors="replace"), end
+        while (found := self._file.rfind(needle, end - _REWIND_REACH, found)) >= 0:
             if self._file.read(found - 9, found).rstrip().endswith(b'"uuid":'):
                 # A parent behind a compaction is a message that the compaction kept.
-                if self._file.find(b'"compact_boundary"', found, start) < 0:
-                    return found
-                break
-        return start + 1
+                return found if self._file.find(b'"compact_boundary"', found, end) < 0 else None
+        return None
 
 
 def _may_branch(record: Object) -> bool:
@@ -92,6 +93,11 @@ def _search(file: Transcript, live: LiveRecords) -> Tail:
         if tail.request:
             tail.offset, tail.alias = start, text(record.get("requestedModel"))
             tail.since.setdefault("busy", record["message"].get("stop_reason") == "tool_use")
+            if records.passes(usage := record["message"]["usage"]):
+                plain, write, _, read, _ = records.tokens(usage)
+                tail.since["summed"] = plain + write + read
+            if live.abandoned > tail.request.ended:
+                tail.since["abandoned"] = live.abandoned
             _look_before(file, start, record, tail.request)
             break
         if "compacted" not in tail.since:
@@ -145,7 +151,9 @@ def _from_bookmark(file: Transcript, mark: Object) -> Tail | None:
     if tail.request:
         return tail
     # A rewind to before the bookmark may have abandoned what it recorded.
-    if live.limit < end and (not live.limit or _holds_conversation(file, live.limit, end)):
+    if live.limit < end and (
+        live.limit == _NO_PARENT or _holds_conversation(file, live.limit, end)
+    ):
         return None
     tail.offset, tail.alias = mark["offset"], mark["alias"]
     tail.request = Request(**mark["request"]) if mark["request"] else None

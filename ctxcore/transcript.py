@@ -29,8 +29,7 @@ class Transcript:
     def __init__(self, path: str) -> None:
         self.path = path
         self._descriptor = system.open_file(path)
-        status = os.fstat(self._descriptor)
-        self.size, self.inode = status.st_size, status.st_ino
+        self.size = os.fstat(self._descriptor).st_size
         self.bytes_read = 0
 
     def __enter__(self) -> Transcript:

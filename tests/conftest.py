@@ -16,8 +16,8 @@ import ctxcore.audit.shapes  # noqa: F401  (first imported under freezegun, it g
 from ctxcore import scripts, settings
 from ctxcore.cli.main import main
 from ctxcore.config import Config
+from ctxcore.conversation import Conversation
 from ctxcore.projects import folder_name
-from ctxcore.reading import Conversation
 from tests.chat import NOW, OPUS, Chat
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -97,9 +97,42 @@ def test_a_model_switch_is_read_from_the_transcript(home, chat, label, cause):
 
 
 @pytest.mark.parametrize("record", [{}, {"requestedModel": "team-default"}])
-def test_a_gateways_alias_is_no_switch(home, chat, record):
-    payload = home.payload(chat.turn(250_000, ago=5, record=record), 250_000, "team-default")
-    assert home.line(payload) == "250k · 7.1x · cache 4m left · $0.05/call"
+def test_a_gateways_alias_is_no_switch(home, record):
+    chat = home.chat()
+    home.line(home.payload(chat, 0, "team-default"))
+    chat.begin().turn(250_000, ago=5, record=record)
+    for _ in range(2):
+        line = home.line(home.payload(chat, 250_000, "team-default"))
+        assert line == "250k · 7.1x · cache 4m left · $0.05/call"
+    assert home.line(home.payload(chat, 250_000, "glm-5")).endswith(
+        "changed) · rewrite 250k tokens"
+    )
+
+
+def test_a_command_after_an_interrupted_reply_renews_nothing(home, chat):
+    chat.turn(140_000, ago=200).prompt("<command-name>/model</command-name>")
+    behind = client_says(50, 130_000)
+    assert home.read(home.payload(chat, 140_000, **behind)).cache.age == 200
+    assert (
+        home.read(home.payload(chat, 140_000, "claude-sonnet-5-6", **behind)).cache.cause == "model"
+    )
+
+
+def test_the_clients_cold_verdict_wins(home, chat):
+    cold = {"warm": False, "ttl": "5m", "expires_at": None}
+    assert home.read(home.payload(chat.turn(90_000), prompt_cache=cold)).cache.state == "cold"
+
+
+def test_a_rewound_branch_kept_it_warm(home, chat):
+    earlier = chat.turn(120_000, ago=400).last
+    reading = home.read(chat.turn(250_000, ago=200).prompt(parentUuid=earlier))
+    assert (reading.context, reading.cache.age) == (120_000, 200)
+
+
+@pytest.mark.parametrize("time", ["11:59:00Z", "11:59:00.0Z", "12:59:00.000000001+01:00"])
+def test_any_precision_of_timestamp(home, time):
+    chat = home.chat().reply(90_000, record={"timestamp": "2027-01-02T" + time})
+    assert home.read(chat).cache.age == 60
 
 
 def test_a_new_client_version_is_cold(home, chat):

@@ -65,6 +65,7 @@ def test_an_advisor_does_not_double_the_context(home, chat):
         {**usage(494_590), "type": "message"},
     ]
     assert home.read(chat.turn(984_228, iterations=passes)).context == 494_590
+    assert home.read(home.payload(chat, 984_228)).context == 494_590  # as 2.1.250 reports it
 
 
 def test_an_api_error_changes_neither_size_nor_clock(home, chat):
@@ -102,6 +103,16 @@ def test_a_prompt_that_continues_an_earlier_reply_is_a_rewind(home, chat):
 
 def test_a_rewind_to_the_start_is_a_new_chat(home, chat):
     assert home.line(chat.turn(250_000).prompt(parentUuid=None)) == "new chat"
+
+
+def test_the_client_reports_a_rewind_to_the_start_as_a_new_chat(home, chat):
+    payload = home.payload(chat.turn(250_000), prompt_id="p") | RECORDED["fresh"]
+    assert home.line(payload) == "new chat" and home.hook(chat) is None
+
+
+def test_zeros_during_the_first_reply_are_no_compaction(home):
+    payload = home.payload(home.chat().prompt(), prompt_id="p") | RECORDED["resumed-compacted"]
+    assert home.line(payload) == "new chat"
 
 
 def test_a_parent_that_is_not_in_the_file_abandons_nothing(home, chat):

@@ -7,10 +7,16 @@ import pytest
 
 def test_the_floor_is_the_median_first_request_of_the_project(home):
     for number, size in enumerate([20_000, 50_000, 24_000, 60_000]):
-        home.chat(f"other-{number}").begin(floor=size).turn(140_000)
+        home.chat(f"other-{number}").begin(floor=size, id="msg_1").turn(140_000)
     home.chat("far", project="elsewhere").begin(floor=90_000)
     reading = home.read(home.chat().begin(floor=30_000).turn(240_000))
     assert (reading.floor, reading.x_factor) == (30_000, 8)
+
+
+def test_a_transcript_rewritten_in_place_is_read_anew(home, chat):
+    home.line(chat)
+    chat.path.write_bytes(chat.path.read_bytes().replace(b"T11:", b"T02:"))
+    assert home.read(chat).alive == 10 * 3600
 
 
 def test_the_variable_wins(home, chat):

@@ -95,8 +95,36 @@ def test_a_fork_has_only_its_payload(home, tokens, size):
         estimated_cache_write_usd=usd,
         **fields,
     )
-    assert f"chat of {size}." in said and "has expired" in said
+    assert f"chat of {size}, last used 2h ago." in said and "has expired" in said
     assert ("~$1.28" if tokens > 10_000 else "~$0.19") in said
+
+
+@pytest.mark.parametrize(
+    ("pause", "expired", "shown"),
+    [(7200, True, "cold (idle 2h) · rewrite $2.00"), (1200, False, "cache 40m left · $0.05/call")],
+)
+def test_the_line_learns_a_forks_cache_from_the_hook(home, pause, expired, shown):
+    fields = {"seconds_since_last_response": pause, "prompt_cache_likely_expired": expired}
+    fork = home.chat()
+    resume(home, fork, source="fork", context_tokens=250_200, estimated_cache_write_usd=2, **fields)
+    assert home.line(home.payload(fork, 250_000)).endswith(shown)
+
+
+def test_on_a_resume_the_clients_word_wins(home, chat):
+    chat.turn(120_000, ago=60)
+    said = resume(home, chat, context_tokens=250_200, prompt_cache_likely_expired=True)
+    assert "~250k" in said and "has expired" in said
+
+
+def test_stop_waits_for_the_reply_that_the_client_is_about_to_write(home, chat, monkeypatch):
+    monkeypatch.setattr(scripts.time, "sleep", lambda seconds: chat.reply(250_000))
+    assert "250k" in home.hook(chat.prompt(), "Stop", env={"CLAUDE_CODE_SESSION_ID": "chat"})
+
+
+def test_a_fall_that_only_the_line_sees_rearms(home, chat):
+    assert home.hook(chat.turn(250_000))
+    home.line(chat.compact().reply(45_000))
+    assert "260k" in home.hook(chat.reply(260_000), "Stop")
 
 
 def test_a_resume_that_fires_twice_or_omits_fields_warns_once(home, chat):

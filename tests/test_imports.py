@@ -9,7 +9,10 @@ from tests.conftest import ROOT
 
 STANDARD = {"__future__", "_json", "_datetime", "fcntl", "gc"}
 READING = "cache config facts floor jsonio prices reading records state system tail transcript"
-SHARED = READING + " bundle scripts autocompact settings display display.formats display.words"
+SHARED = (
+    READING
+    + " bundle conversation scripts autocompact settings display display.formats display.words"
+)
 
 
 def imported(home, *args, stdin=b""):

@@ -114,9 +114,7 @@ def test_text_from_the_payload_stays_text(home, heavy):
 
 def test_the_ascii_form(home, heavy):
     env = {"CTX_GUARD_ASCII": "1", "CTX_GUARD_LANG": "es", "CTX_GUARD_SEGMENTS": "cache,bar,dir"}
-    assert (
-        home.line(home.payload(heavy, cwd="/日"), **env) == "cache: quedan 4m | #######--- 68% | ?"
-    )
+    assert home.line(home.payload(heavy, cwd="/日"), **env) == "cache: 4m mas | #######--- 68% | ?"
 
 
 @pytest.mark.parametrize(
@@ -160,6 +158,6 @@ def test_figures():
 def test_preview_draws_every_state_and_touches_nothing(home):
     home.write_settings({"env": {"CTX_GUARD_LANG": "es"}})
     shown = home.cli("preview").out
-    for part in "chat nuevo", "quedan 46s!", "fría (pausa de 2h)", "~38k", "460k", "AMARILLO":
+    for part in "chat nuevo", "46s más!", "fría (pausa de 2h)", "~38k", "460k", "AMARILLO":
         assert part in shown
     assert not home.state.exists()

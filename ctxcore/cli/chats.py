@@ -15,11 +15,12 @@ from ctxcore.cli.output import print_json, print_table, rounded
 from ctxcore.cli.session import Session
 from ctxcore.cli.status import reading_json
 from ctxcore.config import Config
+from ctxcore.conversation import Conversation
 from ctxcore.display import formats, segments
 from ctxcore.display.words import Words
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
-from ctxcore.reading import Conversation, Reading
+from ctxcore.reading import Reading
 from ctxcore.transcript import Transcript
 
 _TITLE_WIDTH = 36

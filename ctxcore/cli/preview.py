@@ -25,7 +25,7 @@ def run(args: argparse.Namespace, session: Session) -> int:
                 json.dumps(payload).encode(), [], {**made.env, **extra}, session.now
             )
 
-        yellow, red = int(config.warn) + 50_000, int(config.urgent) + 60_000
+        yellow, red = int(config.warn * 0.75 + config.urgent * 0.25), int(config.urgent) + 60_000
         states = {
             "new": call(made.payload(0)),
             "warm": call(made.payload(80_000)),

@@ -35,8 +35,8 @@ class Session:
     def config(self, draws_line: bool = False) -> Config:
         """Raises on a bad variable: a command should not answer with a silent default."""
         config = Config(self.client_env())
-        for problem in config.problems + (
+        if problems := config.problems + (
             segments.chosen(config.segments)[1] if draws_line else []
         ):
-            raise UserError(problem)
+            raise UserError(problems[0])
         return config

@@ -9,11 +9,12 @@ import time
 from ctxcore import advice, autocompact, cache, growth, prices, projects
 from ctxcore.cli.output import print_json, print_table, rounded, usd
 from ctxcore.cli.session import Session
+from ctxcore.conversation import Conversation
 from ctxcore.display import formats, messages, segments
 from ctxcore.display.words import Words
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
-from ctxcore.reading import Conversation, Reading
+from ctxcore.reading import Reading
 from ctxcore.transcript import Transcript
 
 _SHOWN = 6
@@ -41,9 +42,10 @@ def run(args: argparse.Namespace, session: Session) -> int:
         grown = growth.measure(file)
     payload = {"transcript_path": path, "workspace": {"project_dir": session.directory}}
     conversation = Conversation(payload, config, session.now)
-    for problem in conversation.problems:
-        raise UserError(problem)
-    if conversation.reading.compacted:
+    if conversation.problems:
+        raise UserError(conversation.problems[0])
+    if conversation.reading.compacted or grown.context > (conversation.reading.context or 0):
+        # The transcript does not show a compaction's result, or a rewind, until the next reply.
         grown = growth.Growth()
     if args.json:
         print_json(_as_json(conversation, grown))

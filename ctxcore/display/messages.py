@@ -70,8 +70,11 @@ def _size(reading: Reading) -> str:
 
 def _openings(reading: Reading, due: list[str], say: Words) -> list[str]:
     size, alive = _size(reading), formats.duration(reading.alive or 0)
-    if alerts.RESUME in due:
-        return [say("say_resume_age" if reading.alive else "say_resume", size=size, time=alive)]
+    if alerts.RESUME in due and reading.alive:
+        return [say("say_resume_age", size=size, time=alive)]
+    if alerts.RESUME in due:  # a fork has no transcript yet to tell its age
+        key = "say_resume" if reading.idle is None else "say_resume_idle"
+        return [say(key, size=size, time=formats.duration(reading.idle or 0))]
     found = []
     if alerts.STEP in due:
         found.append(say("say_step", level=say(f"level_{reading.level}"), size=size))

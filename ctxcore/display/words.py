@@ -10,10 +10,10 @@ CATALOGUE = {
     "no_data": ("context unknown", "contexto desconocido"),
     "compacted": ("compacted", "compactado"),
     "warm": ("cache warm", "caché activa"),
-    "left": ("cache {time} left", "caché: quedan {time}"),
+    "left": ("cache {time} left", "caché: {time} más"),
     "off": ("cache off", "sin caché"),
     "unknown": ("cache unknown", "caché desconocida"),
-    "cold": ("cold ({why})", "fría ({why})"),
+    "cold": ("cold ({why})", "caché fría ({why})"),
     "idle": ("idle {time}", "pausa de {time}"),
     "expired": ("expired", "caducó"),
     "model": ("model changed", "otro modelo"),
@@ -23,10 +23,13 @@ CATALOGUE = {
     "per_call": ("{cost}/call", "{cost}/llamada"),
     "rewrite": ("rewrite {cost}", "reescribir {cost}"),
     "tokens": ("{size} tokens", "{size} tokens"),
-    "compacts_in": ("auto-compact in {size}", "autocompacta en {size}"),
-    "compacts_next": ("auto-compact next", "autocompacta ya"),
+    "compacts_in": ("auto-compact in {size}", "autocompactación en {size}"),
+    "compacts_next": ("auto-compact next", "autocompactación inminente"),
     "spent": ("{cost} spent", "{cost} gastados"),
-    "resets": ("{window} {percent}%, resets in {time}", "{window} {percent}%, renueva en {time}"),
+    "resets": (
+        "{window} {percent}%, resets in {time}",
+        "{window} {percent}%, se renueva en {time}",
+    ),
     "miss": ("last miss: {why}", "último fallo: {why}"),
     # The warnings
     "level_1": ("YELLOW", "AMARILLO"),
@@ -41,6 +44,10 @@ CATALOGUE = {
     "say_resume_age": (
         "Resumed a chat of {size}, started {time} ago.",
         "Has vuelto a un chat de {size}, empezado hace {time}.",
+    ),
+    "say_resume_idle": (
+        "Resumed a chat of {size}, last used {time} ago.",
+        "Has vuelto a un chat de {size}, usado por última vez hace {time}.",
     ),
     "say_factor": (
         "Re-reading it costs {factor} a clean chat{price}.",
@@ -58,7 +65,7 @@ CATALOGUE = {
         "{reason}: this request rewrites it for up to {cost}.",
         "{reason}: esta petición la reescribe por un máximo de {cost}.",
     ),
-    "say_warm": ("The cache is warm for {time} more.", "A la caché le quedan {time}."),
+    "say_warm": ("The cache is warm for {time} more.", "La caché sigue activa {time} más."),
     "say_compacts_in": (
         "Claude Code will compact by itself in about {size} more;"
         " to choose what survives, run /compact with what to keep.",
@@ -81,7 +88,8 @@ CATALOGUE = {
     "pays_in": ("{step} pays off in {count} requests", "{step} compensa en {count} peticiones"),
     "held": (
         "Prompt held: it is back in the input box. Press Enter to send it anyway.",
-        "Mensaje retenido: vuelve a estar en el cuadro de texto. Pulsa Intro para enviarlo.",
+        "Mensaje retenido: vuelve a estar en el cuadro de texto."
+        " Pulsa Intro para enviarlo de todos modos.",
     ),
     "option": (
         "  {step}: about {now} now, then {later} a request",

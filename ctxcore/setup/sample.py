@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 import subprocess
 import tempfile
 import time
@@ -56,7 +57,7 @@ class Sample:
 
     def hook_payload(self) -> Object:
         """A turn that ends in a chat heavy enough for a warning."""
-        context = max(250_000, int(Config(self.env).warn))
+        context = max(250_000, math.ceil(Config(self.env).warn))
         return {**self.payload(context), "hook_event_name": "Stop"}
 
     def run(self, command: str, payload: Object) -> tuple[str, str, float]:

@@ -6,8 +6,8 @@ import os
 
 from ctxcore import projects, settings
 from ctxcore.config import Config
+from ctxcore.conversation import Conversation
 from ctxcore.jsonio import Object, obj
-from ctxcore.reading import Conversation
 from ctxcore.setup import entries
 from ctxcore.setup.runtime import HOOK, STATUSLINE, Runtime
 
