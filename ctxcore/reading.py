@@ -7,7 +7,6 @@ from ctxcore.cache import OFF, Cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-
     from ctxcore.config import Config
     from ctxcore.facts import Facts
     from ctxcore.prices import Rates
