@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def _replace(target: Path, data: bytes) -> None:
             os.fsync(descriptor)
         if target.exists():
             status = target.stat()
-            if hasattr(os, "geteuid") and os.geteuid() == 0:
+            if sys.platform != "win32" and os.geteuid() == 0:
                 os.chown(temporary, status.st_uid, status.st_gid)
             os.chmod(temporary, status.st_mode & 0o7777)
         os.replace(temporary, target)

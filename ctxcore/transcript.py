@@ -120,7 +120,9 @@ class Transcript:
         return record
 
     def fault(self) -> str | None:
-        """Why this file is no transcript, judged by its first lines."""
+        """Why this file shows no request, unless it is simply a new conversation."""
+        if self.size > LOOK_BACK:
+            return f"no request in its last {LOOK_BACK >> 20} MiB, which is as far as we look"
         head = self.read(0, min(self.size, FIRST_CHUNK))
         if not head.strip():
             return "the file is empty"

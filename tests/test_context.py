@@ -182,7 +182,7 @@ def test_a_long_search_is_not_repeated(home, chat, bytes_read):
 def test_a_file_without_usage_is_searched_once_and_only_so_far(home, bytes_read, monkeypatch):
     monkeypatch.setattr(transcript, "LOOK_BACK", 1 << 20)
     chat = home.chat().raw(b'{"type":"file-history-snapshot","snapshot":{}}\n' * 200_000)
-    home.line(chat)
+    assert home.line(chat) == "context unknown" and "in its last 1 MiB" in home.log()
     assert sum(bytes_read) < 2 << 20
     bytes_read.clear()
     home.line(chat.line({"type": "file-history-snapshot"}))

@@ -26,8 +26,8 @@ def tool(*argv, cwd=None, **env):
 
 @pytest.fixture
 def checkout(home):
-    if not os.environ.get("CTXCORE_TEST_PACKAGING"):
-        pytest.skip("downloads packages: set CTXCORE_TEST_PACKAGING=1")
+    if not os.environ.get("CTXCORE_TEST_EVERYTHING"):
+        pytest.skip("downloads packages: set CTXCORE_TEST_EVERYTHING=1")
     folder = home.root / "checkout"
     shutil.copytree(ROOT, folder, ignore=shutil.ignore_patterns(".*", "__pycache__"))
     return folder

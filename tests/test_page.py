@@ -43,7 +43,7 @@ def long_chat(home):
 
 
 def unavailable(reason):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    (pytest.fail if os.environ.get("CTXCORE_TEST_EVERYTHING") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="module")

@@ -53,7 +53,7 @@ def _candidates(report: Object) -> Iterator[tuple[str, float, str, str]]:
         "expired_cache",
         usd,
         f"Rewriting a large cache after a pause, {times}",
-        "/compact before a break, while the cache is warm, or come back to a clean chat.",
+        "/compact before a break, while it is cheap, or come back to a clean chat.",
     )
     usd, times = _rebuilds(report, cache.MODEL, cache.EFFORT, cache.UPGRADE, cache.RESTART)
     yield (
@@ -88,5 +88,5 @@ def _candidates(report: Object) -> Iterator[tuple[str, float, str, str]]:
         "floor",
         what_if["smaller_floor_saving_usd"],
         "Each 10k of the start-up floor",
-        "Shorten CLAUDE.md and drop unused skills and MCP servers; see `ctxcore floor`.",
+        "Trim CLAUDE.md, unused skills and MCP servers; see `ctxcore floor`.",
     )

@@ -69,7 +69,7 @@ class _View:
         return usd(row["usd"]), percent(row["usd"] / (self.report["totals"]["usd"] or 1))
 
     def chat(self, row: Object) -> str:
-        return cut(self.titles[row["conversation"]] or "", 32) or row["conversation"]
+        return cut(self.titles[row["conversation"]] or "", 28) or row["conversation"]
 
     def project(self, row: Object) -> str:
         return projects.short_name(row["project"], self.home)
