@@ -30,10 +30,11 @@ class Conversation:
     """
 
     def __init__(self, payload: Object, config: Config, now: float) -> None:
-        self.payload, self._env = payload, config.env
+        self.payload = payload
         self.problems: list[str] = []
         self.path = text(payload.get("transcript_path"))
         self.session = self.session_of(payload)
+        self._from_client = config.env.get("CLAUDE_CODE_SESSION_ID") == self.session
         self.project_dir = (
             text(obj(payload.get("workspace")).get("project_dir"))
             or config.env.get("CLAUDE_PROJECT_DIR")
@@ -47,9 +48,15 @@ class Conversation:
         self.reading = Reading(self._gather(config, now), start, config, now)
 
     @property
-    def is_live(self) -> bool:
-        """Whether this process was started by the client that has the conversation open."""
-        return self._env.get("CLAUDE_CODE_SESSION_ID") == self.session
+    def lags(self) -> bool:
+        """The client writes a reply or a compaction up to 100 ms after it reports one."""
+        if not self._from_client:
+            return False
+        if self.payload.get("hook_event_name") == "Stop":
+            return self.tail.since.get("busy", False)
+        counts = obj(obj(self.payload.get("context_window")).get("current_usage"))
+        zeros = bool(counts) and not any(counts.values())
+        return zeros and bool(self.tail.request) and "compacted" not in self.tail.since
 
     @staticmethod
     def session_of(payload: Object) -> str:
@@ -80,7 +87,7 @@ class Conversation:
 
     def _gather(self, config: Config, now: float) -> Facts:
         known: Facts = {**self.on_disk, **self._note()}
-        if self.is_live and (version := _running_version(config)):
+        if self._from_client and (version := _running_version(config)):
             known["version"] = version
         facts: Facts = {
             **known,

@@ -38,15 +38,23 @@ class Call:
             self.problems.append(f"stdin: {error if stdin else 'empty'}")
 
     def conversation(self) -> Conversation:
+        """Waits a moment if the client is about to write what its payload tells of."""
+        for _ in range(_POLLS):
+            found = self._read()
+            if not found.lags:
+                break
+            time.sleep(_POLL_SECONDS)
+        self.problems += found.problems
+        return found
+
+    def _read(self) -> Conversation:
         try:
-            found = Conversation(self.payload, self.config, self.now)
+            return Conversation(self.payload, self.config, self.now)
         except (TypeError, KeyError, ValueError, AttributeError) as error:
             # Payload and transcript are checked as they are read; the state file is not.
             self.problems.append(f"damaged state, starting afresh: {error!r}")
             self.discard_state()
-            found = Conversation(self.payload, self.config, self.now)
-        self.problems += found.problems
-        return found
+            return Conversation(self.payload, self.config, self.now)
 
     def discard_state(self) -> None:
         State(self.config.state_dir, Conversation.session_of(self.payload)).discard()
@@ -91,16 +99,6 @@ def status_line(call: Call) -> str:
     return theirs + line.RESET * ("\x1b" in theirs) + "\n" * bool(theirs) + ours
 
 
-def _caught_up(call: Call) -> Conversation:
-    """The client writes a turn's last reply up to 100 ms after it calls Stop."""
-    for _ in range(_POLLS):
-        found = call.conversation()
-        if not (found.is_live and found.tail.since.get("busy")):
-            break
-        time.sleep(_POLL_SECONDS)
-    return found
-
-
 def hook(call: Call) -> str:
     """Nothing, or one JSON object. Any other output would reach the model."""
     from ctxcore import alerts
@@ -114,7 +112,7 @@ def hook(call: Call) -> str:
         wanted = event in (alerts.PROMPT, alerts.STOP)
     if not wanted or call.config.quiet:
         return ""
-    conversation = _caught_up(call) if event == alerts.STOP else call.conversation()
+    conversation = call.conversation()
     found = alerts.Alerts(conversation)
     conversation.state.set("said", found.said)
     saved = call.save(conversation, unless_changed="said")

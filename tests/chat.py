@@ -48,7 +48,7 @@ class Chat:
         return self.raw(text.encode("utf-8", "backslashreplace") + b"\n")
 
     def record(self, ago, **fields):
-        own = f"uuid-{next(_ids)}"
+        own = f"uuid-{next(_ids):08}"
         common = {"uuid": own, "timestamp": stamp(NOW - ago), "cwd": self.cwd}
         common |= {"sessionId": self.session, "version": self.version}
         head = {"parentUuid": self.last, "isSidechain": self.side}
@@ -65,7 +65,7 @@ class Chat:
 
     def reply(self, context, ago=0, model=OPUS, id=None, message=None, record=None, **counts):
         """`counts` go to `usage`; `message` and `record` add fields at those levels."""
-        body = {"id": id or f"msg-{next(_ids)}", "type": "message", "role": "assistant"}
+        body = {"id": id or f"msg-{next(_ids):08}", "type": "message", "role": "assistant"}
         body |= {"model": model, "content": [{"type": "text", "text": "done"}]}
         body |= {"stop_reason": "end_turn", "usage": usage(context, **counts), **(message or {})}
         return self.record(ago, message=body, type="assistant", **(record or {}))

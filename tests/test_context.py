@@ -53,6 +53,12 @@ def test_a_compaction_shows_before_its_boundary_is_written(home, chat):
     assert home.hook(chat) is None
 
 
+def test_an_old_clients_zeros_wait_for_the_boundary(home, chat, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: chat.compact())
+    payload = home.payload(chat.turn(250_000), 0)
+    assert home.line(payload, CLAUDE_CODE_SESSION_ID="chat") == "~38k · 1.1x · compacted"
+
+
 def test_the_first_reply_after_a_compaction_is_exact_while_it_streams(home, chat):
     chat.turn(250_000, ago=HOUR).compact(ago=HOUR).prompt(ago=10)
     assert home.line(home.payload(chat, 42_000)) == "42k · 1.2x · cache 4m left · $0.008/call"
