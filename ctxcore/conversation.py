@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxcore import facts as fact_sources
 from ctxcore import floor, prices, records, system, tail
-from ctxcore.jsonio import obj, text
+from ctxcore.jsonio import count, obj, text
 from ctxcore.reading import Reading
 from ctxcore.state import State, is_plain_name
 from ctxcore.transcript import Transcript
@@ -26,7 +26,8 @@ class Conversation:
     """The transcript's facts, under the last payload's, under this payload's.
 
     Only the status line sees a rewind or a model switch. What it knows beyond the
-    transcript is kept as a note, which holds until the transcript has a newer request.
+    transcript is kept as a note, which holds until the transcript has a newer request
+    or the client has quit.
     """
 
     def __init__(self, payload: Object, config: Config, now: float) -> None:
@@ -96,7 +97,7 @@ class Conversation:
         if "model" in facts:
             facts["model"] = self._answering_model(facts)
         facts["ttl"] = facts.get("ttl") or _priced_ttl(facts, config, now)
-        self._leave_note(facts)
+        self._leave_note(facts, config)
         facts["ttl"] = facts["ttl"] or _requested_ttl(config)
         return facts
 
@@ -116,13 +117,16 @@ class Conversation:
             return {}
         note = self.state.get("note")
         current = note.get("anchor") == self.anchor
-        kept: Any = {key: note[key] for key in note if current or key in _LASTING}
-        return kept  # type: ignore[no-any-return]
+        if current and not self._from_client and system.has_ended(count(note.get("client"))):
+            current = False
+        known: Any = {key: note[key] for key in note if current or key in _LASTING}
+        return known  # type: ignore[no-any-return]
 
-    def _leave_note(self, facts: Facts) -> None:
+    def _leave_note(self, facts: Facts, config: Config) -> None:
         note = {key: value for key, value in facts.items() if self._is_news(key, value)}
         if not note.keys() <= set(_LASTING):
             note["anchor"] = self.anchor
+            note["client"] = count(config.env.get("CLAUDE_PID")) if self._from_client else 0
         self.state.set("note", note)
 
     def _is_news(self, key: str, value: Any) -> bool:
@@ -131,7 +135,7 @@ class Conversation:
             return bool(abs(value - on_disk) > _SAME_TIME)
         if key == "effort":
             return self.on_disk.get("cached_effort", "") not in ("", value)
-        return key != "anchor" and bool(value != on_disk)
+        return key not in ("anchor", "client") and bool(value != on_disk)
 
 
 def _find(config_dir: str, session: str) -> str | None:

@@ -109,6 +109,16 @@ def files_by_age(folder: str, suffix: str = "") -> list[tuple[float, str]]:
     return sorted(found, reverse=True)
 
 
+def has_ended(process: int) -> bool:
+    """False where that cannot be told."""
+    if sys.platform != "win32" and process:  # on Windows, signal 0 is Ctrl-C
+        try:
+            os.kill(process, 0)
+        except (OSError, OverflowError) as error:
+            return isinstance(error, ProcessLookupError)
+    return False
+
+
 def try_lock(descriptor: int) -> bool:
     """Take the file's lock if it is free. It lasts until the file is closed."""
     try:

@@ -1,6 +1,7 @@
 """The size of the live main conversation."""
 
 import json
+import os
 import re
 from pathlib import Path
 
@@ -146,6 +147,17 @@ def test_the_line_tells_the_hook_and_status_about_a_rewind(home, chat):
 def test_quitting_undoes_a_rewind(home, chat):
     home.line(home.payload(chat.turn(120_000).turn(250_000), 120_000))
     assert "250k" in home.hook(chat, "SessionStart", source="resume")
+
+
+@pytest.mark.parametrize(("still_open", "context"), [(True, 120_000), (False, 250_000)])
+def test_the_commands_see_a_rewind_only_while_its_client_runs(home, chat, still_open, context):
+    ended = home.spawn("-c", "import os; print(os.getpid())").out.strip()
+    env = {
+        "CLAUDE_CODE_SESSION_ID": "chat",
+        "CLAUDE_PID": str(os.getpid()) if still_open else ended,
+    }
+    home.line(home.payload(chat.turn(120_000).turn(250_000), 120_000), **env)
+    assert home.json("status")["context"] == home.json("chats")[0]["context"] == context
 
 
 def test_subagents_and_nested_usage_are_not_the_main_context(home, chat):

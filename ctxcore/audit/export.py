@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+import functools
 import time
 from typing import IO
 
@@ -11,7 +12,7 @@ from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
 from ctxcore.audit.names import Anonymiser
 from ctxcore.audit.rows import Row
-from ctxcore.audit.tally import cells_of
+from ctxcore.audit.tally import Tally, cells_of, rates_of
 from ctxcore.display.formats import printable
 from ctxcore.prices import Prices
 
@@ -35,8 +36,9 @@ def write(
     entries: list[Entry],
     names: Anonymiser | None,
 ) -> None:
+    @functools.cache
     def cell(key: str, value: str) -> str:
-        return as_text(names.name(key, value) if names else value)
+        return as_text(names.name(key, value) if names and key else value)
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)
@@ -47,11 +49,18 @@ def write(
             if row.id not in thread.foreign and selection.has_day(day):
                 stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(row.ended))
                 what = "" if names else as_text(row.id), int(row.side), cell("model", row.model)
-                writer.writerow((stamp, day, *where, *what, *_figures(row, history.prices)))
+                figures = cell("", row.version), *_figures(row, history.prices)
+                writer.writerow((stamp, day, *where, *what, *figures))
 
 
 def _figures(row: Row, table: Prices) -> tuple[object, ...]:
-    tallies = [cell.tally for cell in cells_of(row, table)]
-    tokens = map(sum, list(zip(*row.billed()))[1:])
-    usd = "" if all(t.unpriced_requests for t in tallies) else f"{sum(t.usd for t in tallies):.8f}"
-    return as_text(row.version), row.context, *tokens, int(row.fast), usd
+    if row.passes or row.searches:
+        tallies = [cell.tally for cell in cells_of(row, table)]
+        tokens = tuple(map(sum, list(zip(*row.billed()))[1:]))
+        usd = None if all(t.unpriced_requests for t in tallies) else sum(t.usd for t in tallies)
+    else:
+        tokens = row.plain, row.write, row.write_1h, row.read, row.output
+        tally = Tally(1, *tokens)
+        tally.price(rates_of(row, table))
+        usd = None if tally.unpriced_requests else tally.usd
+    return row.context, *tokens, int(row.fast), "" if usd is None else f"{usd:.8f}"
