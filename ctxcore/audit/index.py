@@ -119,6 +119,7 @@ class Index:
     def exclusively(self, on_wait: Callable[[], None]) -> Iterator[None]:
         """One run at a time changes the index; another waits its turn."""
         self.sql.execute("PRAGMA busy_timeout = 500")
+        self.sql.execute("PRAGMA page_size = 16384")  # for a new file: its values are large
         while not self._begin():
             on_wait()
         self._prepare()

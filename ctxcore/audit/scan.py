@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from typing import IO, Any
 
@@ -18,6 +19,9 @@ from ctxcore.transcript import LONGEST_LINE
 _BLOCK = 128 << 10
 _WORTH_SKIPPING = 3000
 _HEAD, _TAIL = 400, 900  # where a line names its kind
+_opens_as_result = re.compile(
+    rb'"user", ?"content": ?\[\{"(?:tool_use_id"|type": ?"tool_result")'
+).search
 _BRISK = 30
 _CLOSING_BRACE = ord("}")
 _TRIMMED = "microcompact_boundary"
@@ -52,11 +56,10 @@ class Scanner:
             # Most bytes are tool results. They hold no request, unless a reply is joined on.
             if (
                 len(data) > _WORTH_SKIPPING
-                and b':"tool_result' in (head := data[:_HEAD])
-                and b'"role":"user' in head
+                and _opens_as_result(data, 0, _HEAD)
                 and data[-2] == _CLOSING_BRACE
-                and b':"assistant' not in (tail := data[-_TAIL:])
-                and b"put_tokens" not in tail
+                and data.rfind(b"assistant", -_TAIL) < 0
+                and data.rfind(b"put_tokens", -_TAIL) < 0
             ):
                 self._result, carry.by_tool = data, True
                 continue
@@ -74,7 +77,7 @@ class Scanner:
                         last, side = message, line.is_sidechain
                         continue
                 elif kind == "user":
-                    if b'"tool_result"' in data[:_HEAD]:
+                    if _opens_as_result(data, 0, _HEAD):
                         self._result, carry.by_tool = data, True
                         continue
                 elif kind == "api-request":
