@@ -11,7 +11,7 @@ from ctxcore.setup import entries
 from ctxcore.setup.runtime import STATUSLINE
 
 REFRESH_SECONDS = 5
-BESIDE, REPLACE, SKIP = "beside", "replace", "skip"
+REPLACE, SKIP = "replace", "skip"
 
 
 def role(entry: object) -> str:
