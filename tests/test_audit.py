@@ -2,6 +2,7 @@
 
 import csv
 import io
+import random
 import shutil
 import time
 
@@ -66,6 +67,22 @@ def test_a_fork_counts_only_its_own_requests(home):
         "over 48 h": 2,
     }
     assert report["floors"][0]["samples"] == 1
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_long_line_of_forks_counts_each_request_once(home, seed):
+    """Each chat shares a request with the next, and they reach the index in any order."""
+    for number in random.Random(seed).sample(range(12), 12):
+        chat = home.chat(f"chat-{number}")
+        chat.turn(50_000, id=f"shared-{number}").turn(50_000, id=f"shared-{number + 1}")
+    assert totals(home)["requests"] == 13
+
+
+@pytest.mark.parametrize("forks", [3, 6, 20])
+def test_many_forks_of_one_chat_count_its_requests_once(home, chat, forks):
+    for number in range(forks):
+        home.chat(f"fork-{number}").raw(chat.path.read_bytes()).turn(40_000)
+    assert totals(home)["requests"] == 1 + forks
 
 
 def test_a_marked_copy_is_not_the_original_though_it_ended_first(home):

@@ -22,7 +22,8 @@ def link(index: Index, entries: list[Entry]) -> None:
 
     def leader(family: int) -> int:
         while leaders[family] != family:
-            family = leaders[family] = leaders[leaders[family]]
+            leaders[family] = leaders[leaders[family]]
+            family = leaders[family]
         return family
 
     while waiting:
