@@ -19,7 +19,7 @@ STEP_SIZE = 100_000
 LONG_PAUSE = 3600
 # Two registrations, or a client that fires twice, make one resume arrive as two.
 _SAME_RESUME = 5
-_RESTORES_PROMPT = (2, 1, 295)
+RESTORES_PROMPT = (2, 1, 295)
 
 
 def rearm(conversation: Conversation) -> None:
@@ -135,7 +135,7 @@ class Alerts:
         return (
             env.get("CLAUDE_CODE_ENTRYPOINT") == "cli"
             and env.get("CLAUDE_CODE_SESSION_ATTENDED") != "0"
-            and records.version_tuple(self._reading.facts.get("version", "")) >= _RESTORES_PROMPT
+            and records.version_tuple(self._reading.facts.get("version", "")) >= RESTORES_PROMPT
             # A slash command is not put back, and the client's own prompts open with a tag.
             and prompt[:1] not in ("", "/", "<")
             # A scheduled prompt looks exactly like a typed one.

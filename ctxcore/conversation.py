@@ -55,7 +55,7 @@ class Conversation:
             return False
         if self.payload.get("hook_event_name") == "Stop":
             return self.tail.since.get("busy", False)
-        counts = obj(obj(self.payload.get("context_window")).get("current_usage"))
+        counts = fact_sources.current_usage(self.payload)
         zeros = bool(counts) and not any(counts.values())
         return zeros and bool(self.tail.request) and "compacted" not in self.tail.since
 

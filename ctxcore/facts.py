@@ -119,13 +119,13 @@ def _choices(payload: Object) -> Facts:
     return facts
 
 
-def _usage(payload: Object) -> Object:
+def current_usage(payload: Object) -> Object:
     # `total_input_tokens` was a running total on old clients; `current_usage` never was.
     return obj(obj(payload.get("context_window")).get("current_usage"))
 
 
 def _size(payload: Object, known: Facts) -> Facts:
-    plain, write, _, read, _ = records.tokens(records.last_pass(_usage(payload)))
+    plain, write, _, read, _ = records.tokens(records.last_pass(current_usage(payload)))
     context = plain + write + read
     if not context:
         return _no_size(payload, known)
@@ -139,7 +139,7 @@ def _size(payload: Object, known: Facts) -> Facts:
 def _no_size(payload: Object, known: Facts) -> Facts:
     """Zeros also flash mid-session, so only these exact forms mean something."""
     prompted, window = payload.get("prompt_id"), obj(payload.get("context_window"))
-    if _usage(payload):
+    if current_usage(payload):
         # It may arrive before the transcript has its boundary, or a fork has a transcript.
         rebuilt = obj(payload.get("prompt_cache")).get("recache_tokens_if_cold", 0) is None
         forked = (
@@ -184,7 +184,7 @@ def _streaming(payload: Object, known: Facts, facts: Facts, in_flight: float) ->
     context, before = facts.get("context", 0), known.get("context", 0)
     behind = number(obj(payload.get("prompt_cache")).get("recache_tokens_if_cold"))
     if behind is None:
-        just_begun = count(_usage(payload).get("output_tokens")) < _FIRST_TOKENS
+        just_begun = count(current_usage(payload).get("output_tokens")) < _FIRST_TOKENS
         ahead = just_begun and bool(context) and (known.get("compacted") or context > before)
     else:
         ahead = context > behind

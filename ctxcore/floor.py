@@ -58,8 +58,7 @@ def _work_out(path: str, file: Transcript | None) -> Start:
         born = next(filter(None, (records.time_of(r) for _, r in file.forwards(b'"timestamp"'))), 0)
         first, clean = first_request(file)
         prefix = first.read if first else 0
-        if first and clean:
-            samples[first.id or path, first.context] = first.context
+        samples = _as_sample(path, first, clean)
     for modified, other in conversations(system.split(path)[0])[:_FILES_TRIED] if path else []:
         if len(samples) < SAMPLES and other != path:
             if (other, modified) not in _seen:
@@ -71,9 +70,12 @@ def _work_out(path: str, file: Transcript | None) -> Start:
 def _sample(path: str) -> Samples:
     try:
         with Transcript(path) as file:
-            first, clean = first_request(file)
+            return _as_sample(path, *first_request(file))
     except OSError:
         return {}
+
+
+def _as_sample(path: str, first: Request | None, clean: bool) -> Samples:
     return {(first.id or path, first.context): first.context} if first and clean else {}
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import csv
 import functools
-import time
 from typing import IO
 
+from ctxcore import log
 from ctxcore.audit import summary
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
@@ -47,10 +47,9 @@ def write(
         for row in thread.rows:
             day = summary.local_day(row.ended)
             if row.id not in thread.foreign and selection.has_day(day):
-                stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(row.ended))
                 what = "" if names else as_text(row.id), int(row.side), cell("model", row.model)
                 figures = cell("", row.version), *_figures(row, history.prices)
-                writer.writerow((stamp, day, *where, *what, *figures))
+                writer.writerow((log.stamp(row.ended), day, *where, *what, *figures))
 
 
 def _figures(row: Row, table: Prices) -> tuple[object, ...]:

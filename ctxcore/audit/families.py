@@ -72,7 +72,7 @@ def grouped(entries: list[Entry]) -> list[list[Entry]]:
 
 def threads(index: Index, family: list[Entry]) -> list[Thread]:
     """The family's requests, each counted in exactly one of its transcripts."""
-    found = [Thread(entry.id, index.rows(entry)) for entry in family]
+    found = [Thread(index.rows(entry)) for entry in family]
     if len(found) > 1:
         rows.settle(found)
     return found

@@ -12,9 +12,8 @@ from ctxcore import floor, prices
 from ctxcore.audit import findings, summary
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
-from ctxcore.audit.misses import DIAGNOSIS
 from ctxcore.audit.summary import Day
-from ctxcore.audit.tally import BANDS, Tally
+from ctxcore.audit.tally import BANDS, Cell, Tally
 from ctxcore.audit.what_if import WhatIf
 from ctxcore.jsonio import Object
 
@@ -37,9 +36,12 @@ class _Group:
         self.main: list[Tally] = []
         self.side: list[Tally] = []
 
-    def add(self, day: Day) -> None:
-        for cell in day.cells:
-            (self.side if cell.side else self.main).append(cell.tally)
+    def add(self, cell: Cell) -> None:
+        (self.side if cell.side else self.main).append(cell.tally)
+
+    def merge(self, other: _Group) -> None:
+        self.main += other.main
+        self.side += other.side
 
     def figures(self) -> Object:
         whole, side = _sum(Tally, self.main + self.side), _sum(Tally, self.side)
@@ -76,16 +78,11 @@ def build(history: History, selection: Selection, entries: list[Entry]) -> Objec
     conversations = _by_cost(_conversation(name, chat, spans[name]) for name, chat in chats.items())
     for row in conversations:
         chat, hours = chats[row["conversation"]], row["hours_alive"]
-        for group in (
-            groups["lifetime"][LIFETIMES[(hours >= 4) + (hours > 48)]],
-            groups["project"][chat.project],
-        ):
-            group.main += chat.main
-            group.side += chat.side
+        groups["lifetime"][LIFETIMES[(hours >= 4) + (hours > 48)]].merge(chat)
+        groups["project"][chat.project].merge(chat)
     everything = _Group()
     for group in groups["project"].values():
-        everything.main += group.main
-        everything.side += group.side
+        everything.merge(group)
     totals, days = everything.figures(), [day for chat in chats.values() for day in chat.days]
     models = _by_cost(_table("model", groups["model"], groups["model"]))
     report = {
@@ -112,14 +109,12 @@ def build(history: History, selection: Selection, entries: list[Entry]) -> Objec
 
 def _add_day(day: Day, chat: _Chat, groups: dict[str, dict[str, _Group]]) -> None:
     chat.days.append(day)
-    chat.add(day)
-    groups["day"][day.day].add(day)
+    that_day = groups["day"][day.day]
     for cell in day.cells:
-        for group in (
-            groups["model"][cell.model or "unnamed"],
-            groups["band"][BANDS[cell.band]],
-        ):
-            (group.side if cell.side else group.main).append(cell.tally)
+        chat.add(cell)
+        that_day.add(cell)
+        groups["model"][cell.model or "unnamed"].add(cell)
+        groups["band"][BANDS[cell.band]].add(cell)
 
 
 def _table(key: str, groups: dict[str, _Group], names: Iterable[str]) -> list[Object]:
@@ -169,8 +164,7 @@ def _rebuilds(days: list[Day]) -> Object:
     rebuilds = [rebuild for day in days for rebuild in day.rebuilds]
     by_cause = defaultdict(list)
     for rebuild in rebuilds:
-        detail = rebuild.diagnosis if rebuild.cause == DIAGNOSIS else None
-        by_cause[rebuild.cause, detail].append(rebuild)
+        by_cause[rebuild.cause, rebuild.detail].append(rebuild)
 
     def figures(some: list[summary.Rebuild]) -> Object:
         usd = round(sum(rebuild.extra_usd for rebuild in some), _PLACES)

@@ -90,7 +90,6 @@ def fingerprints(rows: Iterable[Row]) -> bytes:
 class Thread(msgspec.Struct):
     """The requests of one transcript. Those in `foreign` are counted in another."""
 
-    transcript: int
     rows: list[Row]
     foreign: set[str] = msgspec.field(default_factory=set)
 

@@ -28,6 +28,11 @@ class Rebuild(msgspec.Struct, array_like=True, gc=False):
     tokens: int
     extra_usd: float
 
+    @property
+    def detail(self) -> str | None:
+        """The API's diagnosis, where it is the only cause known."""
+        return self.diagnosis if self.cause == misses.DIAGNOSIS else None
+
 
 class Return(msgspec.Struct, array_like=True, gc=False):
     time: float

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from ctxcore.audit.history import History, Selection
 from ctxcore.audit.index import Entry
-from ctxcore.audit.misses import DIAGNOSIS
 from ctxcore.audit.rows import Row
 from ctxcore.audit.summary import Day
 from ctxcore.audit.tally import usd_of
@@ -80,7 +79,7 @@ def _marks(rows: list[Row], days: list[Day]) -> dict[str, list[Object]]:
             {
                 "request": numbers[rebuild.time],
                 "cause": rebuild.cause,
-                "diagnosis": rebuild.diagnosis if rebuild.cause == DIAGNOSIS else None,
+                "diagnosis": rebuild.detail,
                 "tokens": rebuild.tokens,
                 "extra_usd": round(rebuild.extra_usd, 6),
             }

@@ -72,7 +72,7 @@ def _read(task: Task, table: Prices) -> Result | str:
         for row in piece.rows:
             row.side = True
     encoded, ids = rows.encode(piece.rows), rows.fingerprints(piece.rows)
-    summed = summary.encode(summary.summarise(Thread(0, piece.rows), table)) if task.whole else None
+    summed = summary.encode(summary.summarise(Thread(piece.rows), table)) if task.whole else None
     return Result(
         encoded,
         ids,

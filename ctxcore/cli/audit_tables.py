@@ -24,7 +24,7 @@ def show(report: Object, by: str | None, home: str) -> None:
         view.spend(f"By {by}", by)
     elif report["totals"]["requests"] and "backtest" not in report:
         view.everything()
-    view.notes()
+    view.screen.notes(notes.notes(report))
 
 
 class _View:
@@ -178,9 +178,3 @@ class _View:
         }
         rows = ((name, *map(measure, found["rules"])) for name, measure in measures.items())
         self.screen.table(title, ("", *(_RULES[r["rule"]] for r in found["rules"])), rows)
-
-    def notes(self) -> None:
-        if found := notes.notes(self.report):
-            self.screen.heading("Notes")
-        for note in found:
-            self.screen.say(note)

@@ -55,10 +55,7 @@ def _show(figures: Object, config: Config, directory: str) -> None:
         _current(screen, name, row["current"], config.home)
         _steps(screen, name, row["steps"], config.home)
     closing = ["`--project NAME` explains any other project."] * (len(found) > _DETAILED)
-    if closing := closing + figures["notes"]:
-        screen.heading("Notes")
-    for note in closing:
-        screen.say(note)
+    screen.notes(closing + figures["notes"])
 
 
 def _headline(screen: Screen, figures: Object) -> None:

@@ -54,7 +54,7 @@ def _keep_receipt(target: Target, plan: registration.Plan, backup: str | None) -
 
 def _try(plan: registration.Plan, session: Session) -> str:
     """Run both commands before any setting points at them."""
-    env = {**session.trusted_env(), "CTX_GUARD_QUIET": "0"}
+    env = dict(session.trusted_env())
     if not session.colour:
         env["NO_COLOR"] = "1"
     with sample(env, session.directory, session.now) as made:
@@ -77,7 +77,7 @@ def _notes(before: Object, after: Object, backup: str | None, session: Session) 
         replaced = line_entry.role(line) == beside.REPLACED
         fate = "is off until you uninstall" if replaced else "keeps running, above ours"
         notes.append(f"Your status line {fate}: {theirs['command']}")
-    if any(entries.guide_hook(hook) for _, _, hook in entries.hooks(before)):
+    if entries.has_guide_hook(before):
         notes.append("Replaced the ctx-guard.mjs hooks. Your CTX_GUARD_* variables still apply.")
     if entries.mentions_guide(after):
         notes.append("A hook of yours uses ctx-guard.mjs among other things; it was left as it is.")

@@ -15,7 +15,7 @@ _NARROW = 30
 
 def run(args: argparse.Namespace, session: Session) -> int:
     config = session.config(draws_line=True)
-    env = {**config.env, "CTX_GUARD_QUIET": "0"}
+    env = dict(config.env)
     if not (session.colour or env.get("FORCE_COLOR")):
         env["NO_COLOR"] = "1"
     with sample(env, session.directory, session.now) as made:

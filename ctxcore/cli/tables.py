@@ -27,6 +27,12 @@ class Screen:
         self.say()
         self.say((title, "bold"))
 
+    def notes(self, notes: Sequence[str]) -> None:
+        if notes:
+            self.heading("Notes")
+        for note in notes:
+            self.say(note)
+
     def table(
         self, title: str, header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1
     ) -> None:
@@ -46,6 +52,5 @@ class Screen:
         for row in rows:
             table.add_row(*(Text(printable(cell)) for cell in row))
         if table.row_count:
-            if title:
-                self.heading(title)
+            self.heading(title)
             self._console.print(table)

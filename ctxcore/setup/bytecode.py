@@ -43,7 +43,7 @@ def bundle(package: Path) -> bytes:
 
 
 class _WithoutTypes(ast.NodeTransformer):
-    """Annotations are a fifth of the bytecode, and bring `__future__` with them."""
+    """Annotations enlarge the bytecode, and bring `__future__` with them."""
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
         return None if node.module == "__future__" else node

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ctxcore import __version__, log, records
+from ctxcore import __version__, alerts, log, records
 from ctxcore.display import segments
 from ctxcore.errors import UserError
 from ctxcore.jsonio import obj, text
@@ -27,7 +27,7 @@ _ABILITIES = {
     (2, 1, 214): "the notice on a fork",
     (2, 1, 251): "the cache clock from the client (the transcript is used instead)",
     (2, 1, 260): "the cause of a cache miss",
-    (2, 1, 295): "holding a prompt",
+    alerts.RESTORES_PROMPT: "holding a prompt",
 }
 
 
@@ -82,7 +82,7 @@ def hooks(setup: Setup) -> Iterator[Finding]:
     yield from dict.fromkeys(found) or [Finding(OK, f"registered by {' and '.join(sources)}")]
     for scope, layer in setup.layers.items():
         if entries.mentions_guide(layer):
-            alone = any(entries.guide_hook(hook) for _, _, hook in entries.hooks(layer))
+            alone = entries.has_guide_hook(layer)
             fix = setup.reinstall(scope) if alone else "take it out of that hook"
             yield Finding(
                 FAIL, f"the guide's ctx-guard.mjs still runs, from {setup.paths[scope]}", fix
@@ -146,7 +146,7 @@ def trial_run(setup: Setup) -> Iterator[Finding]:
 
 def _run(setup: Setup, python: str, script: str, fix: str) -> Finding:
     name, command = os.path.basename(script), f"{quote_path(python)} {FLAGS} {quote_path(script)}"
-    env = {**setup.env, "NO_COLOR": "1", "CTX_GUARD_QUIET": "0"}
+    env = {**setup.env, "NO_COLOR": "1"}
     with sample(env, setup.directory, setup.now) as made:
         payloads = [made.hook_payload() if name == HOOK else made.payload() for _ in range(3)]
         runs = [made.run(command, payload) for payload in payloads]

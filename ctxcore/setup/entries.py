@@ -69,6 +69,10 @@ def guide_hook(hook: object) -> Invocation | None:
     return found if is_node and set(found.args) <= {"prompt", "resume"} else None
 
 
+def has_guide_hook(values: Object) -> bool:
+    return any(guide_hook(hook) for _, _, hook in hooks(values))
+
+
 def mentions_guide(values: Object) -> bool:
     return any(GUIDE_SCRIPT in repr(hook) for _, _, hook in hooks(values))
 

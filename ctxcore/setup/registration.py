@@ -45,7 +45,7 @@ def remove(values: Object, original: Object) -> Object:
     result = copy.deepcopy(values)
     _drop_hooks(result, entries.our_hook)
     _give_back_line(result)
-    if not any(entries.guide_hook(hook) for _, _, hook in entries.hooks(result)):
+    if not entries.has_guide_hook(result):
         _give_back_guide(result, original)
     return result
 

@@ -25,6 +25,7 @@ class Sample:
         self._folder, self._directory, self._now, self._count = folder, directory, now, 0
         self.env = {
             **env,
+            "CTX_GUARD_QUIET": "0",
             "CTX_GUARD_STATE_DIR": folder,
             "CTX_GUARD_PRICES": Config(env).prices_path,
         }

@@ -26,12 +26,12 @@ class Setup:
             if os.path.realpath(path) not in map(os.path.realpath, self.paths.values()):
                 self.paths[scope] = path
         self.layers = {scope: settings.read(path) for scope, path in self.paths.items()}
-        self.hooks = [
+        self.our_hooks = [
             (scope, *found)
             for scope, layer in self.layers.items()
             for found in entries.hooks(layer)
+            if entries.our_hook(found[2])
         ]
-        self.our_hooks = [found for found in self.hooks if entries.our_hook(found[3])]
         plugins = obj(settings.merged(config.config_dir, directory).get("enabledPlugins"))
         self.plugin = any(on and name.startswith("ctxcore@") for name, on in plugins.items())
         self.chats = [
