@@ -5,6 +5,6 @@ from ctxcore import bundle
 
 if __name__ == "__main__":
     bundle.use()
-    from ctxcore import scripts
+    from ctxcore.scripts import run
 
-    scripts.main(scripts.status_line, fallback="ctxcore failed: run its doctor\n")
+    run.main(run.status_line, fallback="ctxcore failed: run its doctor\n")

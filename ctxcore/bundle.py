@@ -9,6 +9,7 @@ import marshal
 import sys
 
 NAME = f"bundle.{sys.implementation.cache_tag}.bin"
+PACKAGES = ("ctxcore.claude", "ctxcore.live", "ctxcore.display", "ctxcore.scripts")
 
 
 class _Importer:
@@ -22,8 +23,8 @@ class _Importer:
         if name not in self._places:
             return None
         spec = type(sys.__spec__)(name, self)  # type: ignore[arg-type]
-        if name == "ctxcore.display":
-            spec.submodule_search_locations = [self._folder + "display"]
+        if name in PACKAGES:
+            spec.submodule_search_locations = [self._folder + name.removeprefix("ctxcore.")]
         return spec
 
     def create_module(self, spec: object) -> None:

@@ -12,12 +12,13 @@ from pathlib import Path
 import pytest
 from freezegun import freeze_time
 
-import ctxcore.audit.shapes  # noqa: F401  (first imported under freezegun, it gets a fake datetime)
-from ctxcore import scripts, settings
+import ctxcore.index.shapes  # noqa: F401  (first imported under freezegun, it gets a fake datetime)
+from ctxcore.claude import settings
+from ctxcore.claude.projects import folder_name
 from ctxcore.cli.main import main
 from ctxcore.config import Config
-from ctxcore.conversation import Conversation
-from ctxcore.projects import folder_name
+from ctxcore.live.conversation import Conversation
+from ctxcore.scripts import run
 from tests.chat import NOW, OPUS, Chat
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -59,18 +60,18 @@ class Home:
 
     def run(self, script, stdin, later=0, args=(), **env):
         stdin = stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode()
-        call = scripts.Call(stdin, list(args), {**os.environ, **env}, NOW + later)
-        return scripts.run(script, call, "FAILED").decode()
+        call = run.Call(stdin, list(args), {**os.environ, **env}, NOW + later)
+        return run.run(script, call, "FAILED").decode()
 
     def line(self, source, later=0, args=(), **env):
         payload = self.payload(source) if isinstance(source, Chat) else source
         env = {"NO_COLOR": "1", **env}
-        return self.run(scripts.status_line, payload, later, args, **env).removesuffix("\n")
+        return self.run(run.status_line, payload, later, args, **env).removesuffix("\n")
 
     def hook(self, chat, event="UserPromptSubmit", later=0, env=None, **fields):
         """The warning, or None."""
         payload = self.payload(chat, hook_event_name=event, **fields)
-        output = self.run(scripts.hook, payload, later, **(env or {}))
+        output = self.run(run.hook, payload, later, **(env or {}))
         if not output:
             return None
         assert list(json.loads(output)) == ["systemMessage"]

@@ -12,7 +12,7 @@ import pytest
 from ctxcore import __version__
 from ctxcore.setup import registration
 from tests.conftest import ROOT
-from tests.test_install import commands, run
+from tests.setup.test_install import commands, run
 
 # Taken at import, before the scratch home hides it: where this machine's package index is set.
 PIP_HOME = os.environ.get("HOME", "")

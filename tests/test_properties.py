@@ -9,11 +9,13 @@ from unittest import mock
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ctxcore import jsonio, records, scripts, transcript
-from ctxcore.audit import scan
+from ctxcore import jsonio
+from ctxcore.claude import records, transcript
 from ctxcore.cli import install
+from ctxcore.index import scan
+from ctxcore.scripts import run
 from tests.chat import HOUR, Chat, usage
-from tests.test_context import RECORDED
+from tests.live.test_context import RECORDED
 
 
 def seeded(examples):
@@ -83,7 +85,7 @@ def test_the_backward_reader_agrees_with_a_forward_one(home, script, chunk, data
     with (
         tempfile.TemporaryDirectory() as folder,
         mock.patch.multiple(transcript, FIRST_CHUNK=chunk, LARGEST_CHUNK=chunk + 1500),
-        mock.patch("ctxcore.tail.WORTH_A_BOOKMARK", chunk),
+        mock.patch("ctxcore.claude.last_request.WORTH_A_BOOKMARK", chunk),
     ):
         chat = Chat(Path(folder, "chat.jsonl")).system("start")
         truth, whole = play(chat, script), chat.path.read_bytes()
@@ -185,7 +187,7 @@ def test_any_payload_and_any_record_get_a_line_and_at_most_one_object(home, data
         shown = spoil(home.payload(chat, **RECORDED["warm-250k"]) | RECORDED["warm-250k"], data)
         told = spoil(home.payload(chat, hook_event_name=event, **resumed), data)
         env = {"CTX_GUARD_STATE_DIR": folder, "CTX_GUARD_SEGMENTS": "all"}
-        line, answer = home.line(shown, **env), home.run(scripts.hook, told, **env)
+        line, answer = home.line(shown, **env), home.run(run.hook, told, **env)
         log = Path(folder, "errors.log")
         assert not log.exists() or "Error" not in log.read_text()
     assert line and line.isprintable()

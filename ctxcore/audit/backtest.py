@@ -7,15 +7,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxcore import advice, cache, facts, floor, prices
+from ctxcore import prices
 from ctxcore.audit import report
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.index import Entry
-from ctxcore.audit.rows import Row
 from ctxcore.audit.tally import Tally, rates_of
 from ctxcore.config import Config
+from ctxcore.index.rows import Row
+from ctxcore.index.store import Entry
 from ctxcore.jsonio import Object
-from ctxcore.reading import Reading
+from ctxcore.live import advice, cache, facts, floor
+from ctxcore.live.reading import Reading
 
 SMALLEST_CONTEXT = 30_000
 HIT = 0.9  # of what the request before had cached

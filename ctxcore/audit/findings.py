@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ctxcore import cache
 from ctxcore.audit.misses import DIAGNOSIS, UNKNOWN
 from ctxcore.jsonio import Object
+from ctxcore.live import cache
 
 SHOWN = 3
 CAUSES = {

@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ctxcore import records
-from ctxcore.audit.index import storable
+from ctxcore.claude import records
+from ctxcore.claude.transcript import LOOK_AHEAD, Transcript
+from ctxcore.index.store import storable
 from ctxcore.jsonio import Object, obj, text
-from ctxcore.transcript import LOOK_AHEAD, Transcript
 
 BYTES_PER_TOKEN = 4  # as the client's own /context has it
 SYSTEM, TOOL, MCP, MEMORY = "system_prompt", "tool", "mcp_server", "memory_file"

@@ -6,14 +6,14 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ctxcore import floor
 from ctxcore.audit import floor_parts, report
 from ctxcore.audit.floor_parts import LABELS, PROMPT, Head
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.index import Entry
 from ctxcore.audit.summary import Opening
 from ctxcore.display.formats import tokens
+from ctxcore.index.store import Entry
 from ctxcore.jsonio import Object
+from ctxcore.live import floor
 
 CHARTED = 6  # projects on the page
 CHARTED_SAMPLES, CHARTED_STEPS = 400, 16

@@ -9,12 +9,15 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxcore import cache, facts, floor, prices, projects
-from ctxcore.audit import families, misses, rows, summary, tally, what_if
-from ctxcore.audit.index import Entry, Index
-from ctxcore.audit.rows import Row, Thread
+from ctxcore import prices
+from ctxcore.audit import misses, summary, tally, what_if
 from ctxcore.audit.summary import Summary
-from ctxcore.audit.update import Progress, Update
+from ctxcore.claude import projects
+from ctxcore.index import families, rows
+from ctxcore.index.rows import Row, Thread
+from ctxcore.index.store import Entry, Index
+from ctxcore.index.update import Progress, Update
+from ctxcore.live import cache, facts, floor
 from ctxcore.prices import Prices
 
 

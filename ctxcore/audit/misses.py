@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from ctxcore import cache, facts
-from ctxcore.audit.rows import Row
+from ctxcore.index.rows import Row
+from ctxcore.live import cache, facts
 
 LARGE = 50_000
 DIAGNOSIS, UNKNOWN = "diagnosis", "unknown"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ctxcore import prices, projects
+from ctxcore import prices
 from ctxcore.audit.history import History
-from ctxcore.audit.index import Entry, storable
+from ctxcore.claude import projects
+from ctxcore.claude.transcript import Transcript
+from ctxcore.index.store import Entry, storable
 from ctxcore.jsonio import Object
-from ctxcore.transcript import Transcript
 
 TITLED = 30
 

@@ -8,14 +8,15 @@ from typing import TypeVar
 
 import msgspec
 
-from ctxcore import floor, prices
+from ctxcore import prices
 from ctxcore.audit import findings, summary
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.index import Entry
 from ctxcore.audit.summary import Day
 from ctxcore.audit.tally import BANDS, Cell, Tally
 from ctxcore.audit.what_if import WhatIf
+from ctxcore.index.store import Entry
 from ctxcore.jsonio import Object
+from ctxcore.live import floor
 
 S = TypeVar("S", Tally, WhatIf)
 

@@ -10,11 +10,11 @@ from typing import Optional
 
 import msgspec
 
-from ctxcore import alerts, floor
 from ctxcore.audit import misses
-from ctxcore.audit.rows import Row, Thread
 from ctxcore.audit.tally import Cell, Tally, band, cells_of, rates_of, usd_of
 from ctxcore.audit.what_if import Replay, WhatIf
+from ctxcore.index.rows import Row, Thread
+from ctxcore.live import alerts, floor
 from ctxcore.prices import Prices, Rates
 
 SLOT = 300  # a conversation is active in each five minutes that have a request

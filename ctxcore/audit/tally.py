@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import msgspec
 
 from ctxcore import prices
-from ctxcore.audit.rows import Pass, Row
+from ctxcore.index.rows import Pass, Row
 from ctxcore.prices import Prices, Rates
 
 BANDS = ("under 100k", "100k to 200k", "200k to 400k", "400k and above")

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.index import Entry
-from ctxcore.audit.rows import Row
 from ctxcore.audit.summary import Day
 from ctxcore.audit.tally import usd_of
+from ctxcore.index.rows import Row
+from ctxcore.index.store import Entry
 from ctxcore.jsonio import Object
 from ctxcore.prices import Prices
 

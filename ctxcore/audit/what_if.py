@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import msgspec
 
-from ctxcore import cache
 from ctxcore.audit import misses
-from ctxcore.audit.rows import Row
 from ctxcore.audit.tally import Tally
+from ctxcore.index.rows import Row
+from ctxcore.live import cache
+from ctxcore.live.reading import HEAVY
 from ctxcore.prices import Rates
-from ctxcore.reading import HEAVY
 
 FLOOR_CUT = 10_000
 

@@ -9,28 +9,42 @@ import msgspec
 
 from ctxcore.audit import names, report
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.index import Entry
 from ctxcore.audit.notes import notes
-from ctxcore.cli import history as shared
-from ctxcore.cli.session import Session
+from ctxcore.cli import options
+from ctxcore.cli import period as shared
+from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
+from ctxcore.index.store import Entry
 from ctxcore.jsonio import Object
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
+def add_options(command: argparse.ArgumentParser) -> None:
+    options.add_period(command, days=14)
+    command.add_argument("--by", choices=["day", "project", "model", "conversation"])
+    command.add_argument(
+        "--backtest", action="store_true", help="test the forecast on your history"
+    )
+    command.add_argument("--html", metavar="FILE", help="write a self-contained page")
+    command.add_argument("--anonymous", action="store_true", help="replace names, for sharing")
+    form = command.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="every figure, as JSON")
+    form.add_argument("--csv", action="store_true", help="a row per request")
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
     if args.csv and (args.html or args.backtest):
         raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
-    config, selection = session.config(), shared.selection_of(args, session.now)
+    config, selection = invocation.config(), shared.selection_of(args, invocation.now)
     anonymiser = names.Anonymiser() if args.anonymous else None
-    with shared.opened(args, session, config) as history:
+    with shared.opened(args, invocation, config) as history:
         entries = history.selected(selection)
         figures = _figures(args, history, selection, entries, config)
         if anonymiser:
             figures = anonymiser.apply(figures)
         if args.csv:
-            from ctxcore.audit import export
+            from ctxcore.render import export
 
             export.write(sys.stdout, history, selection, entries, anonymiser)
     _present(args, figures, config)
@@ -60,7 +74,7 @@ def _figures(
 
 def _present(args: argparse.Namespace, figures: Object, config: Config) -> None:
     if args.html:
-        from ctxcore.page import render
+        from ctxcore.render.page import render
 
         render.write(args.html, figures, config)
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
@@ -70,6 +84,6 @@ def _present(args: argparse.Namespace, figures: Object, config: Config) -> None:
         for note in notes(figures):
             print(printable(f"ctxcore: {note}"), file=sys.stderr)
     else:
-        from ctxcore.cli import audit_tables
+        from ctxcore.render import audit_tables
 
         audit_tables.show(figures, args.by, config.home)

@@ -10,18 +10,20 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ctxcore import cache, projects
-from ctxcore.cli.output import print_json, print_table, rounded
-from ctxcore.cli.session import Session
+from ctxcore.claude import projects
+from ctxcore.claude.transcript import Transcript
+from ctxcore.cli import options
+from ctxcore.cli.invocation import Invocation
 from ctxcore.cli.status import reading_json
 from ctxcore.config import Config
-from ctxcore.conversation import Conversation
 from ctxcore.display import formats, segments
 from ctxcore.display.words import Words
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
-from ctxcore.reading import Reading
-from ctxcore.transcript import Transcript
+from ctxcore.live import cache
+from ctxcore.live.conversation import Conversation
+from ctxcore.live.reading import Reading
+from ctxcore.render.plain import print_json, print_table, rounded
 
 _TITLE_WIDTH = 36
 
@@ -55,23 +57,30 @@ def _powershell_quote(word: str) -> str:
     )
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
-    session.config()
-    chats = list(islice(_chats(session), args.limit))
+def add_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--limit", type=options.positive, default=20, metavar="N", help="rows (20)"
+    )
+    options.add_json(command)
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
+    invocation.config()
+    chats = list(islice(_chats(invocation), args.limit))
     chats.sort(key=lambda chat: chat.reading.idle or 0)
     if args.json:
         print_json([_as_json(chat) for chat in chats])
         return 0
     if not chats:
-        raise UserError(f"no conversations in {session.config_dir}/projects")
+        raise UserError(f"no conversations in {invocation.config_dir}/projects")
     header = ("title", "context", "x", "cache", "to resume", "if cold", "command")
     print_table([header, *map(_row, chats)], right=(1, 2, 4, 5))
     return 0
 
 
-def _chats(session: Session) -> Iterator[Chat]:
+def _chats(invocation: Invocation) -> Iterator[Chat]:
     configs: dict[str, Config] = {}
-    for path in projects.recent(session.config_dir):
+    for path in projects.recent(invocation.config_dir):
         try:
             with Transcript(path) as file:
                 directory, title = projects.directory_of(file), projects.title_of(file)
@@ -80,8 +89,8 @@ def _chats(session: Session) -> Iterator[Chat]:
             continue
         directory = directory if os.path.isabs(directory) else ""
         if directory not in configs:
-            configs[directory] = Config(session.client_env(directory))
-        found = Conversation({"transcript_path": path}, configs[directory], session.now)
+            configs[directory] = Config(invocation.client_env(directory))
+        found = Conversation({"transcript_path": path}, configs[directory], invocation.now)
         if found.reading.context:
             yield Chat(found.session, title, directory, found.reading)
 

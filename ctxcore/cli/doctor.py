@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import argparse
 
-from ctxcore.cli.output import print_json, print_table
-from ctxcore.cli.session import Session
+from ctxcore.cli import options
+from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
+from ctxcore.render.plain import print_json, print_table
 from ctxcore.setup.checks import CHECKS, FAIL
 from ctxcore.setup.survey import Setup
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
+def add_options(command: argparse.ArgumentParser) -> None:
+    options.add_json(command)
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
     setup = Setup(
-        Config(session.client_env()), session.trusted_env(), session.directory, session.now
+        Config(invocation.client_env()),
+        invocation.trusted_env(),
+        invocation.directory,
+        invocation.now,
     )
     found = [(name, finding) for name, check in CHECKS.items() for finding in check(setup)]
     failures = sum(finding.status == FAIL for _, finding in found)

@@ -6,26 +6,32 @@ import argparse
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ctxcore import projects
 from ctxcore.audit import floors, notes, report
 from ctxcore.audit.floor_parts import LABELS
 from ctxcore.audit.floors import size
 from ctxcore.audit.what_if import FLOOR_CUT
-from ctxcore.cli import history as shared
-from ctxcore.cli.output import print_json
-from ctxcore.cli.session import Session
-from ctxcore.cli.tables import Screen
+from ctxcore.claude import projects
+from ctxcore.cli import options
+from ctxcore.cli import period as shared
+from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import percent, tokens, usd
 from ctxcore.jsonio import Object
+from ctxcore.render.plain import print_json
+from ctxcore.render.screen import Screen
 
 _DETAILED, _STEPS, _ITEMS = 3, 8, 4
 _BARS, _ASCII_BARS, _TREND_CELLS = "▁▂▃▄▅▆▇█", "_.-=+*#@", 16
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
-    config, selection = session.config(), shared.selection_of(args, session.now)
-    with shared.opened(args, session, config) as history:
+def add_options(command: argparse.ArgumentParser) -> None:
+    options.add_period(command, days=90)
+    options.add_json(command)
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
+    config, selection = invocation.config(), shared.selection_of(args, invocation.now)
+    with shared.opened(args, invocation, config) as history:
         entries = history.selected(selection)
         audit = report.build(history, selection, entries)
         figures = {
@@ -39,7 +45,7 @@ def run(args: argparse.Namespace, session: Session) -> int:
     if args.json:
         print_json(figures)
     else:
-        _show(figures, config, session.directory)
+        _show(figures, config, invocation.directory)
     return 0
 
 

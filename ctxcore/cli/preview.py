@@ -5,25 +5,27 @@ from __future__ import annotations
 import argparse
 import json
 
-from ctxcore import scripts
-from ctxcore.cli.session import Session
+from ctxcore.cli.invocation import Invocation
 from ctxcore.jsonio import Object
+from ctxcore.scripts.run import Call, hook, status_line
 from ctxcore.setup.sample import sample
 
 _NARROW = 30
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
-    config = session.config(draws_line=True)
-    env = dict(config.env)
-    if not (session.colour or env.get("FORCE_COLOR")):
-        env["NO_COLOR"] = "1"
-    with sample(env, session.directory, session.now) as made:
+def add_options(command: argparse.ArgumentParser) -> None:
+    """It has none."""
 
-        def call(payload: Object, **extra: str) -> scripts.Call:
-            return scripts.Call(
-                json.dumps(payload).encode(), [], {**made.env, **extra}, session.now
-            )
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
+    config = invocation.config(draws_line=True)
+    env = dict(config.env)
+    if not (invocation.colour or env.get("FORCE_COLOR")):
+        env["NO_COLOR"] = "1"
+    with sample(env, invocation.directory, invocation.now) as made:
+
+        def call(payload: Object, **extra: str) -> Call:
+            return Call(json.dumps(payload).encode(), [], {**made.env, **extra}, invocation.now)
 
         yellow, red = int(config.warn * 0.75 + config.urgent * 0.25), int(config.urgent) + 60_000
         states = {
@@ -38,6 +40,6 @@ def run(args: argparse.Namespace, session: Session) -> int:
             "narrow": call(made.payload(yellow), COLUMNS=str(_NARROW)),
         }
         for name, state in states.items():
-            print(f"{name:<11} {scripts.status_line(state)}", end="")
-        print("\n" + json.loads(scripts.hook(call(made.hook_payload())))["systemMessage"])
+            print(f"{name:<11} {status_line(state)}", end="")
+        print("\n" + json.loads(hook(call(made.hook_payload())))["systemMessage"])
     return 0

@@ -6,16 +6,19 @@ import argparse
 import os
 import time
 
-from ctxcore import advice, autocompact, cache, growth, prices, projects
-from ctxcore.cli.output import print_json, print_table, rounded, usd
-from ctxcore.cli.session import Session
-from ctxcore.conversation import Conversation
+from ctxcore import prices
+from ctxcore.claude import projects
+from ctxcore.claude.transcript import Transcript
+from ctxcore.cli.invocation import Invocation
+from ctxcore.cli.options import add_json
 from ctxcore.display import formats, messages, segments
 from ctxcore.display.words import Words
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
-from ctxcore.reading import Reading
-from ctxcore.transcript import Transcript
+from ctxcore.live import advice, autocompact, cache, growth
+from ctxcore.live.conversation import Conversation
+from ctxcore.live.reading import Reading
+from ctxcore.render.plain import print_json, print_table, rounded, usd
 
 _SHOWN = 6
 _FLOOR_LEVER = "shorten CLAUDE.md and drop unused MCP servers; see `ctxcore floor`"
@@ -35,13 +38,18 @@ _OTHER_LEVER = "hand this work to a subagent, which returns only a summary"
 _SAY = Words("en")
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
-    config = session.config(draws_line=True)
-    path = os.path.abspath(args.transcript) if args.transcript else _latest(session)
+def add_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--transcript", metavar="FILE", help="read this file instead")
+    add_json(command)
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
+    config = invocation.config(draws_line=True)
+    path = os.path.abspath(args.transcript) if args.transcript else _latest(invocation)
     with Transcript(path) as file:
         grown = growth.measure(file)
-    payload = {"transcript_path": path, "workspace": {"project_dir": session.directory}}
-    conversation = Conversation(payload, config, session.now)
+    payload = {"transcript_path": path, "workspace": {"project_dir": invocation.directory}}
+    conversation = Conversation(payload, config, invocation.now)
     if conversation.problems:
         raise UserError(conversation.problems[0])
     if conversation.reading.compacted or grown.context > (conversation.reading.context or 0):
@@ -54,12 +62,12 @@ def run(args: argparse.Namespace, session: Session) -> int:
     return 0
 
 
-def _latest(session: Session) -> str:
-    for path in projects.recent(session.config_dir, session.directory):
+def _latest(invocation: Invocation) -> str:
+    for path in projects.recent(invocation.config_dir, invocation.directory):
         if os.path.isfile(path) and os.path.getsize(path):
             return path
     raise UserError(
-        f"no conversation for {session.directory} in {session.config_dir}/projects;"
+        f"no conversation for {invocation.directory} in {invocation.config_dir}/projects;"
         " try `chats`, or --transcript FILE"
     )
 

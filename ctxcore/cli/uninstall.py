@@ -6,8 +6,9 @@ import argparse
 import json
 import os
 
-from ctxcore import settings
-from ctxcore.cli.session import Session
+from ctxcore.claude import settings
+from ctxcore.cli import options
+from ctxcore.cli.invocation import Invocation
 from ctxcore.errors import UserError
 from ctxcore.jsonio import obj, text
 from ctxcore.setup import entries, registration
@@ -16,14 +17,18 @@ from ctxcore.setup.settings_file import SettingsFile
 from ctxcore.setup.target import Target
 
 
-def run(args: argparse.Namespace, session: Session) -> int:
-    target = Target(session.config_dir, session.directory if args.project else None)
+def add_options(command: argparse.ArgumentParser) -> None:
+    options.add_scope(command)
+
+
+def run(args: argparse.Namespace, invocation: Invocation) -> int:
+    target = Target(invocation.config_dir, invocation.directory if args.project else None)
     if not entries.is_installed(target.file.values):
         print(f"ctxcore is not registered in {target.file.path}")
     elif args.dry_run:
         print(target.difference(json.loads((_restored(target) or "").strip() or "{}")))
     else:
-        _restore(target, session.now)
+        _restore(target, invocation.now)
     if not args.dry_run:
         _drop_runtime(target)
     return 0

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from ctxcore import advice, alerts, cache
 from ctxcore.display import formats
 from ctxcore.display.words import Words
+from ctxcore.live import advice, alerts, cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxcore.reading import Reading
+    from ctxcore.live.reading import Reading
 
 PREFIX = "[ctx-guard] "
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from ctxcore import autocompact, cache, system
+from ctxcore import system
 from ctxcore.display import formats
 from ctxcore.display.words import Words
 from ctxcore.jsonio import number, obj, text
+from ctxcore.live import autocompact, cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ctxcore.jsonio import Object
-    from ctxcore.reading import Reading
+    from ctxcore.live.reading import Reading
 
 # Ends a segment that needs attention. The line highlights it; it also shows without colour.
 URGENT = "!"
@@ -106,7 +107,7 @@ def directory(view: View) -> str | None:
 
 
 def branch(view: View) -> str | None:
-    from ctxcore import git
+    from ctxcore.claude import git
 
     return git.branch(view.directory) if view.directory else None
 

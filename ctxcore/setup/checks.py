@@ -9,16 +9,18 @@ import tempfile
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ctxcore import __version__, alerts, log, records
+from ctxcore import __version__, log
+from ctxcore.claude import records
+from ctxcore.claude.shell import quote_path
 from ctxcore.display import segments
 from ctxcore.errors import UserError
 from ctxcore.jsonio import obj, text
+from ctxcore.live import alerts
 from ctxcore.setup import entries, registration
 from ctxcore.setup.runtime import FLAGS, HOOK
 from ctxcore.setup.sample import sample
 from ctxcore.setup.settings_file import SettingsFile
 from ctxcore.setup.survey import Setup
-from ctxcore.shell import quote_path
 
 OK, NOTE, FAIL = "ok", "note", "fail"
 _ABILITIES = {
@@ -200,7 +202,7 @@ def state_folder(setup: Setup) -> Iterator[Finding]:
 
 
 def client(setup: Setup) -> Iterator[Finding]:
-    versions = (records.version_tuple(chat.facts.get("version", "")) for chat in setup.chats)
+    versions = (records.version_tuple(chat.version) for chat in setup.chats)
     version = next(filter(None, versions), None)
     if version:
         lacking = [ability for since, ability in _ABILITIES.items() if version < since]

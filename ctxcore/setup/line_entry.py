@@ -5,8 +5,8 @@ from __future__ import annotations
 import shlex
 import sys
 
-from ctxcore import beside
 from ctxcore.jsonio import Object, number, obj, text
+from ctxcore.scripts import other_line
 from ctxcore.setup import entries
 from ctxcore.setup.runtime import STATUSLINE
 
@@ -15,9 +15,9 @@ REPLACE, SKIP = "replace", "skip"
 
 
 def role(entry: object) -> str:
-    """What the earlier line is to ours: `beside.REPLACED`, `beside.INHERITED`, or neither."""
+    """What the earlier line is to ours: REPLACED, INHERITED, or neither."""
     found = entries.ours(entry, STATUSLINE)
-    return beside.parse(found.args)[2] if found else ""
+    return other_line.parse(found.args)[2] if found else ""
 
 
 def theirs(entry: object) -> Object:
@@ -25,7 +25,7 @@ def theirs(entry: object) -> Object:
     found = entries.ours(entry, STATUSLINE)
     if found is None:
         return obj(entry)
-    command, every, _ = beside.parse(found.args)
+    command, every, _ = other_line.parse(found.args)
     line = {**obj(entry), "command": command}
     line.pop("refreshInterval", None)
     if every:
@@ -35,18 +35,18 @@ def theirs(entry: object) -> Object:
 
 def own(entry: object) -> Object:
     """What this very file had, and gets back."""
-    return {} if role(entry) == beside.INHERITED else theirs(entry)
+    return {} if role(entry) == other_line.INHERITED else theirs(entry)
 
 
 def wrap(entry: object, command: str, choice: str | None, inherited: Object) -> Object:
     """Without a choice, a line that is already ours keeps the one it was installed with."""
     present = entries.ours(entry, STATUSLINE)
     earlier, earlier_role = own(entry), ""
-    hidden = role(entry) == beside.REPLACED or bool(present and not theirs(entry))
+    hidden = role(entry) == other_line.REPLACED or bool(present and not theirs(entry))
     if choice == REPLACE or (choice is None and hidden):
-        earlier_role = beside.REPLACED
-    elif not earlier and role(inherited) != beside.REPLACED:
-        earlier, earlier_role = theirs(inherited), beside.INHERITED
+        earlier_role = other_line.REPLACED
+    elif not earlier and role(inherited) != other_line.REPLACED:
+        earlier, earlier_role = theirs(inherited), other_line.INHERITED
     every = number(earlier.get("refreshInterval"))
     refresh = min(every or REFRESH_SECONDS, REFRESH_SECONDS)
     if present:  # the user's own changes to our entry stay

@@ -10,10 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ctxcore import bundle, files, settings
+from ctxcore import bundle, files
+from ctxcore.claude import settings
+from ctxcore.claude.shell import quote_path
 from ctxcore.jsonio import Object, obj
 from ctxcore.setup import bytecode
-from ctxcore.shell import quote_path
 
 FOLDER = "ctxcore-runtime"
 STATUSLINE, HOOK = "statusline.py", "hook.py"

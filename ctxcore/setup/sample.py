@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ctxcore import log
+from ctxcore.claude.shell import shell_argv
 from ctxcore.config import Config
 from ctxcore.jsonio import Object
-from ctxcore.shell import shell_argv
 
 MODEL, VERSION = "claude-opus-5-6", "2.1.358"
 _FIRST_REQUEST = 35_000

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ctxcore import projects, settings
+from ctxcore.claude import projects, settings
 from ctxcore.config import Config
-from ctxcore.conversation import Conversation
 from ctxcore.jsonio import Object, obj
+from ctxcore.live import conversation
 from ctxcore.setup import entries
 from ctxcore.setup.runtime import HOOK, STATUSLINE, Runtime
 
@@ -35,7 +35,7 @@ class Setup:
         plugins = obj(settings.merged(config.config_dir, directory).get("enabledPlugins"))
         self.plugin = any(on and name.startswith("ctxcore@") for name, on in plugins.items())
         self.chats = [
-            Conversation({"transcript_path": path}, config, now).reading
+            conversation.of_transcript(path, config, now)
             for path in projects.recent(config.config_dir)[:_RECENT_CHATS]
         ]
 

@@ -7,7 +7,7 @@ import json
 import os
 import time
 
-from ctxcore import settings
+from ctxcore.claude import settings
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object, obj
 from ctxcore.setup import line_entry, registration

@@ -1,0 +1,1 @@
+"""What Claude Code writes and sends: transcripts, payloads and settings."""

@@ -1,0 +1,154 @@
+"""Reads the ends of a transcript of any size, in bounded time and memory."""
+
+from __future__ import annotations
+
+from ctxcore import jsonio, system
+from ctxcore.claude import records
+from ctxcore.system import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ctxcore.jsonio import Object
+
+LOOK_BACK = 128 << 20
+LOOK_AHEAD = 32 << 20
+LONGEST_LINE = 64 << 20
+FIRST_CHUNK = 8 << 10
+LARGEST_CHUNK = 256 << 10
+
+USAGE = b'"input_tokens"'
+# A line that holds none of these is bookkeeping, and is not parsed.
+_MARKERS = (USAGE, b'"user"', b'"subtype"', b'"api-request"')
+_SKIMMED = ("parentUuid", "isSidechain", "type", "timestamp")
+
+
+class Transcript:
+    """A transcript as it was when opened; later appends are not seen."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._descriptor = system.open_file(path)
+        self.size = os.fstat(self._descriptor).st_size
+        self.bytes_read = 0
+
+    def __enter__(self) -> Transcript:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        os.close(self._descriptor)
+
+    def read(self, start: int, end: int) -> bytes:
+        start = max(start, 0)
+        self.bytes_read += end - start
+        os.lseek(self._descriptor, start, 0)
+        return os.read(self._descriptor, end - start)
+
+    def find(self, needle: bytes, start: int, end: int) -> int:
+        chunk = FIRST_CHUNK
+        while start < end:
+            found = self.read(start, min(end, start + chunk + len(needle))).find(needle)
+            if found >= 0:
+                return start + found
+            start, chunk = start + chunk, min(chunk * 4, LARGEST_CHUNK)
+        return -1
+
+    def rfind(self, needle: bytes, start: int, end: int) -> int:
+        start, chunk = max(start, 0), FIRST_CHUNK
+        while start < end:
+            low = max(start, end - chunk - len(needle))
+            found = self.read(low, end).rfind(needle)
+            if found >= 0:
+                return low + found
+            end, chunk = end - chunk, min(chunk * 4, LARGEST_CHUNK)
+        return -1
+
+    def line_at(self, position: int) -> tuple[int, int]:
+        """Where the line around a position starts and ends."""
+        start = self.rfind(b"\n", position - LONGEST_LINE, position) + 1
+        end = self.find(b"\n", position, min(self.size, position + LONGEST_LINE))
+        return start, self.size if end < 0 else end + 1
+
+    def forwards(self, needle: bytes) -> Iterator[tuple[int, Object]]:
+        """Offset and content of the first records whose line holds `needle`."""
+        end = 0
+        while (found := self.find(needle, end, min(self.size, LOOK_AHEAD))) >= 0:
+            start, end = self.line_at(found)
+            for record in self.parse(start, end):
+                yield start, record
+
+    def backwards(self, end: int, stop: int = 0) -> Iterator[tuple[int, Object]]:
+        """Offset and content of the records between two line starts, newest first."""
+        stop, chunk = max(stop, end - LOOK_BACK), FIRST_CHUNK * 2
+        while end > stop:
+            low = max(stop, end - chunk)
+            block = self.read(low, end)
+            first = block.find(b"\n", 0, len(block) - 1) + 1 if low > stop else 0
+            if first or low == stop:
+                yield from _records_in(block, first, low)
+                end = low + first
+            elif chunk >= LARGEST_CHUNK:
+                start = max(stop, self.rfind(b"\n", stop, low) + 1)
+                yield from ((start, record) for record in reversed(self.parse(start, end)))
+                end = start
+            chunk = min(chunk * 4, LARGEST_CHUNK)
+
+    def parse(self, start: int, end: int) -> list[Object]:
+        """The records of one line. A long one is parsed whole only if it may be a reply."""
+        if end - start > LONGEST_LINE:
+            return []
+        if end - start > LARGEST_CHUNK and self.find(USAGE, start, end) < 0:
+            return [self._skim(start, end)]
+        return records.parse_line(self.read(start, end))[0]
+
+    def _skim(self, start: int, end: int) -> Object:
+        """What matters in a pasted file or a screenshot, without holding it in memory."""
+        head = self.read(start, start + min(4096, end - start))
+        kind = "tool_result" if b'"tool_result"' in head else "text"
+        record: Object = {"message": {"content": [{"type": kind}]}, "skimmed": True}
+        if b'"user"' not in head:
+            return record
+        for name in _SKIMMED:
+            key = f'"{name}":'.encode()
+            found = self.find(key, start, end)
+            if found >= 0:
+                value = self.read(found + len(key), min(end, found + 200))
+                try:
+                    record[name] = jsonio.scan(jsonio.decode(value))[0]
+                except ValueError:
+                    continue
+        return record
+
+    def fault(self) -> str | None:
+        """Why this file shows no request, unless it is simply a new conversation."""
+        if self.size > LOOK_BACK:
+            return f"no request in its last {LOOK_BACK >> 20} MiB, which is as far as we look"
+        head = self.read(0, min(self.size, FIRST_CHUNK))
+        if not head.strip():
+            return "the file is empty"
+        if head.startswith((b"\xff\xfe", b"\xfe\xff")) or b'\0"\0' in head[:16]:
+            return "the file is UTF-16; transcripts are UTF-8"
+        lines = head.split(b"\n")
+        if any("type" in record for line in lines[:50] for record in records.parse_line(line)[0]):
+            return None
+        if len(lines) == 1 and head.startswith(b'{"'):
+            return None if self.size > FIRST_CHUNK else "its only line is half-written"
+        return "not a transcript (expected one JSON record per line)"
+
+
+def _records_in(block: bytes, first: int, offset: int) -> Iterator[tuple[int, Object]]:
+    end = len(block)
+    if not _matters(block):
+        return
+    while end > first:
+        start = max(first, block.rfind(b"\n", first, end - 1) + 1)
+        line = block[start:end]
+        if _matters(line):
+            for record in reversed(records.parse_line(line)[0]):
+                yield offset + start, record
+        end = start
+
+
+def _matters(data: bytes) -> bool:
+    return any(marker in data for marker in _MARKERS)

@@ -1,0 +1,1 @@
+"""The ledger: every request ever seen, kept after its transcript is gone."""

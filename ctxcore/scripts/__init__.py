@@ -1,0 +1,1 @@
+"""What statusline.py and hook.py do."""

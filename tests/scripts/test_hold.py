@@ -1,0 +1,78 @@
+"""The opt-in hold on a prompt that would rewrite an expensive cache."""
+
+import json
+
+import pytest
+
+from ctxcore.scripts import run
+from tests.chat import HOUR
+
+ON = {"CTX_GUARD_HOLD_USD": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
+
+
+@pytest.fixture
+def cold(chat):
+    return chat.turn(250_000, ago=2 * HOUR)
+
+
+def send(home, chat, prompt="go on", later=0, **env):
+    payload = home.payload(chat, hook_event_name="UserPromptSubmit", prompt=prompt)
+    return json.loads(home.run(run.hook, payload, later, **{**ON, **env}) or "{}")
+
+
+def test_it_holds_once_with_the_options(home, cold):
+    assert send(home, cold) == {
+        "decision": "block",
+        "reason": "[ctx-guard] The context is 250k. The cache expired 1h 55m ago: the next request"
+        " rewrites it for up to $1.25.\n"
+        "  carry on: about $1.25 now, then $0.05 a request\n"
+        "  /compact: about $1.55 now, then $0.009 a request\n"
+        "  /clear: about $0.18 now, then $0.007 a request\n"
+        "Same task: /compact pays off in 9 requests; new topic: /clear pays off at once.\n"
+        "Prompt held: it is back in the input box. Press Enter to send it anyway.",
+    }
+    again = send(home, cold, later=HOUR)
+    assert "decision" not in again and "expired" not in again["systemMessage"]
+    assert "decision" in send(home, cold.turn(250_000), later=HOUR)
+
+
+def test_a_long_prompt_is_not_echoed_over_the_reason(home, cold):
+    assert send(home, cold, "line\n" * 50)["hookSpecificOutput"]["suppressOriginalPrompt"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"CTX_GUARD_HOLD_USD": ""},
+        {"CTX_GUARD_HOLD_USD": "0"},
+        {"CTX_GUARD_HOLD_USD": "1.26"},
+        {"CTX_GUARD_QUIET": "1"},
+        {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"},
+        {"CLAUDE_CODE_ENTRYPOINT": ""},
+        {"CLAUDE_CODE_SESSION_ATTENDED": "0"},
+        {"CTX_GUARD_STATE_DIR": "/dev/null/state"},
+        {"AI_AGENT": "claude-code_2-1-294_harness", "CLAUDE_CODE_SESSION_ID": "chat"},
+        {"prompt": "<task-notification>done</task-notification>"},
+        {"prompt": "/my-command"},
+        {"prompt": ""},
+        {"later": 60 - 2 * HOUR},
+    ],
+    ids=str,
+)
+def test_it_does_not_hold(home, cold, change):
+    assert "decision" not in send(home, cold, **change)
+
+
+def test_not_on_a_client_that_loses_the_prompt(home):
+    assert "decision" not in send(home, home.chat(version="2.1.250").turn(250_000, 2 * HOUR))
+
+
+def test_not_where_a_prompt_may_be_scheduled(home, cold):
+    home.hook(cold, "Stop", session_crons=[{"prompt": "go on"}])
+    assert "decision" not in send(home, cold)
+
+
+def test_not_a_prompt_queued_during_a_long_tool_call(home, cold):
+    assert "decision" not in send(
+        home, cold.reply(250_000, HOUR, message={"stop_reason": "tool_use"})
+    )
