@@ -1,76 +1,148 @@
-"""Finds conversations on disk, and what they are called."""
+"""Which project a directory belongs to, and what to call it.
+
+A project is the directory that a conversation was started in; a worktree counts as its
+repository. The paths come from transcripts, so they may be another system's, or long gone.
+"""
 
 from __future__ import annotations
 
-import os
-import re
-from collections.abc import Iterator
+import sys
 
-from ctxcore import system
-from ctxcore.claude import records
-from ctxcore.claude.transcript import Transcript
-from ctxcore.jsonio import text
-from ctxcore.live import floor
+from ctxcore.claude import git
 
-_LONGEST_NAME = 200  # the client cuts a longer folder name here and adds a hash
-_NEAR, _FAR = 32 << 10, 512 << 10
+# `claude --worktree` makes its checkouts here, and removes them when the work is done.
+_CLIENT_WORKTREES = "/.claude/worktrees/"
+_LONGEST_FOLDER_NAME = 200  # the client cuts a longer one here and adds a hash
+
+
+def project_of(directory: str) -> str:
+    """The project's directory, with `/` between its parts. This may read a `.git` file."""
+    path = _with_slashes(directory)
+    if _is_on_this_system(path):
+        path = git.repository_of_worktree(path) or path
+    return normalised(path).partition(_CLIENT_WORKTREES)[0]
+
+
+def started_in(so_far: str, cwd: str, folder: str) -> str:
+    """The directory that a conversation runs from, given the `cwd` of its next record.
+
+    `so_far` is the answer for the record before, or empty. A record's `cwd` follows every
+    `cd` of the shell tool, so a later one counts only if the transcript's folder is named
+    after it. That is the case when a conversation was moved or copied, and then continued.
+    """
+    if not so_far:
+        return cwd
+    if cwd and cwd != so_far and is_folder_of(folder, cwd):
+        return cwd
+    return so_far
+
+
+def normalised(directory: str) -> str:
+    """One spelling: VS Code writes `c:` for `C:`, and macOS may split accents from letters."""
+    path = _composed(_with_slashes(directory))
+    if _has_drive(path):
+        return path[0].upper() + path[1:]
+    return path
+
+
+def identity(directory: str) -> str:
+    """Equal for two spellings of one directory. Windows ignores case."""
+    path = normalised(directory)
+    return path.lower() if _is_windows(path) else path
+
+
+def contains(outer: str, inner: str) -> bool:
+    """Whether `inner` is the directory `outer`, or lies below it."""
+    return (identity(inner) + "/").startswith(identity(outer).rstrip("/") + "/")
+
+
+def shown_name(directory: str, home: str) -> str:
+    """The name that people recognise, such as `~/code/app`."""
+    path = normalised(directory)
+    home = normalised(home)
+    if home.strip("/") and contains(home, path):
+        return "~" + path[len(home) :]
+    return path
 
 
 def folder_name(directory: str) -> str:
-    """The client replaces each UTF-16 unit that is not a letter or a digit with a dash."""
-    return re.sub(r"[^A-Za-z0-9]", lambda m: "--" if m.group() > "\uffff" else "-", directory)
+    """The client's name for a directory's transcript folder. Many directories share one."""
+    return "".join(_in_folder_name(character) for character in directory)
 
 
 def is_folder_of(name: str, directory: str) -> bool:
-    wanted = folder_name(directory)
-    return name == wanted or (
-        len(wanted) > _LONGEST_NAME and name.startswith(wanted[:_LONGEST_NAME])
-    )
+    """Whether the client could have named a transcript folder after this directory."""
+    if _is_windows(directory):
+        name = name.lower()
+        directory = directory.lower()
+    for spelling in {directory, _composed(directory)}:
+        wanted = folder_name(spelling)
+        if name == wanted:
+            return True
+        if len(wanted) > _LONGEST_FOLDER_NAME and name.startswith(wanted[:_LONGEST_FOLDER_NAME]):
+            return True
+    return False
+
+
+def _in_folder_name(character: str) -> str:
+    if character.isascii() and character.isalnum():
+        return character
+    return "--" if character > "\uffff" else "-"  # one dash for each UTF-16 unit
+
+
+def _with_slashes(directory: str) -> str:
+    if _is_windows(directory):
+        directory = directory.replace("\\", "/").removeprefix("//?/")
+    return directory.rstrip("/") or directory[:1]
+
+
+def _composed(text: str) -> str:
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
+def _has_drive(path: str) -> bool:
+    return path[1:2] == ":" and path[0].isalpha()
+
+
+def _is_windows(path: str) -> bool:
+    return _has_drive(path) or path.startswith(("\\\\", "//"))
+
+
+def _is_on_this_system(path: str) -> bool:
+    """False for a network share too: looking at one would use the network."""
+    if sys.platform == "win32":
+        return _has_drive(path)
+    return path.startswith("/") and not _is_windows(path)
 
 
 def short_name(name: str, home: str) -> str:
-    """A project folder's name without the home folder in front."""
     return name.removeprefix(folder_name(home) + "-") or name
 
 
 def recent(config_dir: str, directory: str | None = None) -> list[str]:
-    """Paths of the main transcripts, newest first: of one directory, or of all."""
-    root = config_dir + "/projects"
-    found: list[tuple[float, str]] = []
-    for _, name in system.files_by_age(root):
-        if directory is None or is_folder_of(name, directory):
-            found += floor.conversations(f"{root}/{name}")
-    return [path for _, path in sorted(found, reverse=True)]
+    from ctxcore.claude import conversations
+
+    if directory is None:
+        return conversations.newest_first(config_dir)
+    return list(conversations.of_project(config_dir, directory))
 
 
 def directory_of(file: Transcript) -> str:
-    """The directory that the conversation resumes from."""
-    name = os.path.basename(os.path.dirname(file.path))
-    first = next((text(record.get("cwd")) for _, record in file.forwards(b'"cwd"')), "")
-    if is_folder_of(name, first):
-        return first
-    last = next((text(record.get("cwd")) for _, record in file.backwards(file.size)), "")
-    return last if is_folder_of(name, last) else first
+    from ctxcore.claude import conversations
+
+    return conversations.directory_of(file)
 
 
 def title_of(file: Transcript) -> str:
-    """The user's title, else the client's, else a prompt."""
-    return " ".join(next(filter(None, _titles(file)), "")[:400].split())
+    from ctxcore.claude import titles
+
+    return titles.title_of(file)
 
 
-def _titles(file: Transcript) -> Iterator[str]:
-    # Recent clients repeat the titles after each turn, so the very end nearly always has them.
-    near, far = (file.size - _NEAR, file.size), (file.size - _FAR, file.size)
-    for start, end in near, far, (0, min(file.size - _FAR, _FAR)):
-        for key in "customTitle", "aiTitle":
-            yield from _last_value(file, key, start, end)
-    yield from _last_value(file, "lastPrompt", *far)
-    for _, record in file.forwards(b'"user"'):
-        if record.get("type") == "user" and records.user_kind(record) == records.TYPED:
-            yield records.user_text(record)
-
-
-def _last_value(file: Transcript, key: str, start: int, end: int) -> Iterator[str]:
-    found = file.rfind(f'"{key}"'.encode(), start, end)
-    if found >= 0:
-        yield from (text(record.get(key)) for record in file.parse(*file.line_at(found)))
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxcore.claude.transcript import Transcript
