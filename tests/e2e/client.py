@@ -1,0 +1,108 @@
+"""The real client on a scratch home, with an empty environment and a dummy key."""
+
+import json
+import os
+import subprocess
+import sys
+
+from tests.conftest import ROOT
+from tests.e2e.api import Api
+from tests.e2e.clock import PATIENCE, Clock
+from tests.e2e.host import Host
+from tests.e2e.replies import limit_headers
+from tests.e2e.window import Window
+
+KEY = "not-a-key-0123456789abcdefghij"
+ARGUMENTS = ("--permission-mode", "default", "--allowedTools", "Bash(echo:*),WebSearch")
+
+
+class Client:
+    """Opens windows and hosts, which share one home, one stand-in API and one clock."""
+
+    def __init__(self, home, program, scratch):
+        self.home = home
+        self.program = program
+        self.scratch = scratch
+        self.clock = Clock(scratch)
+        self.api = Api(self.clock)
+        self.env = {
+            "HOME": str(home.root),
+            "CLAUDE_CONFIG_DIR": str(home.config),
+            "TMPDIR": str(scratch),
+            "CLAUDE_CODE_TMPDIR": str(scratch),
+            "PATH": f"{os.path.dirname(sys.executable)}:/usr/bin:/bin",
+            "LANG": "C.UTF-8",
+            "ANTHROPIC_API_KEY": KEY,
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.api.server_port}",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "DISABLE_AUTOUPDATER": "1",
+        }
+        self._opened = []
+        first_run = {
+            "hasCompletedOnboarding": True,
+            "customApiKeyResponses": {"approved": [KEY[-20:]]},
+            "projects": {str(home.project): {"hasTrustDialogAccepted": True}},
+            "preferredNotifChannel": "iterm2",
+        }
+        (home.config / ".claude.json").write_text(json.dumps(first_run))
+
+    def run(self, *argv, **env):
+        return subprocess.run(
+            [str(word) for word in argv],
+            env={**self.env, **env},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE,
+        )
+
+    def ctxcore(self, *args):
+        """The output of one of our commands, run on the client's clock."""
+        done = self.run(sys.executable, "-m", "ctxcore", *args, PYTHONPATH=str(ROOT))
+        assert done.returncode == 0, done
+        return done.stdout
+
+    def install(self, *args, **settings):
+        """Installs ctxcore over these settings, as a user would."""
+        self.home.write_settings(settings)
+        return self.ctxcore("install", *args)
+
+    def subscribe(self):
+        """Windows opened from now on see a subscription, and so ask for the 1-hour cache."""
+        del self.env["ANTHROPIC_API_KEY"]
+        self.env["CLAUDE_CODE_OAUTH_TOKEN"] = KEY
+        self._resets = (self.clock.now() + 4 * 3600, self.clock.now() + 4 * 86400)
+        self.set_limits(10, 20)
+
+    def set_limits(self, five_hour, seven_day):
+        """The percentages that replies report from now on."""
+        self.api.headers = limit_headers(five_hour, seven_day, *self._resets)
+
+    def use_clock(self):
+        """Whatever is started from now on follows `skip`."""
+        self.env.update(self.clock.environment())
+
+    def skip(self, seconds):
+        """Lets time pass at once."""
+        assert "LD_PRELOAD" in self.env, "call use_clock before the first window"
+        self.clock.move(seconds)
+        for opened in self._opened:
+            opened.wake()
+
+    def window(self, *args, columns=140, rows=100):
+        window = Window(self, f"window-{len(self._opened)}", columns, rows)
+        self._opened.append(window)
+        window.open(self.program, *ARGUMENTS, *args)
+        return window
+
+    def host(self, *args, entrypoint="claude-vscode"):
+        host = Host(self, [self.program, *ARGUMENTS, *args], entrypoint)
+        self._opened.append(host)
+        host.request("initialize")
+        return host
+
+    def close(self):
+        for opened in self._opened:
+            opened.close()
+        self.api.shutdown()
+        self.api.server_close()
