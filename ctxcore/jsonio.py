@@ -1,4 +1,6 @@
-"""JSON through the C code that `json` uses. Importing `json` would double a run.
+"""JSON through the C code that `json` uses, because importing `json` would double a run.
+
+That code is private to CPython. Where it is missing or has changed, `json` does the work.
 
 Everything that arrives as JSON may have any shape, so the accessors at the end
 turn a value of the wrong type into "missing".
@@ -6,10 +8,9 @@ turn a value of the wrong type into "missing".
 
 from __future__ import annotations
 
-import _json
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 Object = dict[str, "Any"]
@@ -18,18 +19,33 @@ _SPACE = " \t\r\n"
 LARGEST = 10**11
 
 
-class _Options:
+def _refuse_constant(name: str) -> None:
+    raise ValueError(name)
+
+
+class _ScannerOptions:
     strict = True
-    object_hook = object_pairs_hook = None
+    object_hook = object_pairs_hook = array_hook = None
     parse_float = float
     parse_int = int
-
-    @staticmethod
-    def parse_constant(name: str) -> None:
-        raise ValueError(name)
+    parse_constant = _refuse_constant
 
 
-_scan: Any = _json.make_scanner(_Options)  # type: ignore[arg-type]
+def _make_scanner() -> Callable[[str, int], tuple[Any, int]]:
+    try:
+        import _json
+
+        scanner = _json.make_scanner(_ScannerOptions)  # type: ignore[arg-type]
+        if scanner(' {"a":[1]}', 1) == ({"a": [1]}, 10):
+            return scanner
+    except Exception:  # a private interface can change in any way
+        pass
+    import json
+
+    return json.JSONDecoder(parse_constant=_refuse_constant).raw_decode
+
+
+_scan = _make_scanner()
 
 
 def decode(data: bytes) -> str:
@@ -39,13 +55,12 @@ def decode(data: bytes) -> str:
 def scan(source: str, start: int = 0) -> tuple[Any, int]:
     """The value that begins at `start`, and where it ends."""
     try:
-        value, end = _scan(source, start)
+        return _scan(source, start)
     except RecursionError:
         raise ValueError("JSON nested too deeply") from None
     # The scanner reports some errors through `json.decoder`; without it they are SystemErrors.
     except (ValueError, StopIteration, SystemError):
         raise ValueError("not valid JSON") from None
-    return value, end
 
 
 def load_object(data: bytes) -> Object:
@@ -59,9 +74,17 @@ def load_object(data: bytes) -> Object:
 
 
 def dump(value: object) -> bytes:
-    make: Any = _json.make_encoder
-    encode = make(None, repr, _json.encode_basestring_ascii, None, ":", ",", False, False, False)
-    return "".join(encode(value, 0)).encode()
+    try:
+        import _json
+
+        make: Any = _json.make_encoder
+        escape = _json.encode_basestring_ascii
+        encode = make(None, repr, escape, None, ":", ",", False, False, False)
+        return "".join(encode(value, 0)).encode()
+    except Exception:  # a private interface can change in any way
+        import json
+
+        return json.dumps(value, separators=(",", ":"), allow_nan=False).encode()
 
 
 def obj(value: object) -> Object:
@@ -70,6 +93,10 @@ def obj(value: object) -> Object:
 
 def text(value: object) -> str:
     return value if type(value) is str else ""
+
+
+def items(value: object) -> list[Any]:
+    return value if type(value) is list else []
 
 
 def number(value: object) -> float | None:

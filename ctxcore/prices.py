@@ -1,13 +1,16 @@
-"""List prices in USD per million tokens, and the model ids that they belong to."""
+"""List prices in USD per million tokens."""
 
 from __future__ import annotations
 
 import time
 
-from ctxcore import jsonio, system
+from ctxcore import jsonio, models, system, ttl
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ctxcore.jsonio import Object
+
+    # Input, 5-minute write, 1-hour write, cache read and output.
     Row = tuple[float, float, float, float, float]
 
 CHECKED = "2027-01-02"
@@ -21,7 +24,7 @@ LIST = {
     "claude-mythos-5-1": (10, 0.25),
     "claude-fable-5": (10, 1),
     "claude-mythos-5": (10, 1),
-    "claude-mythos-preview": (10, 1),
+    "claude-mythos-preview": (25, 2.50),
     "claude-opus-5-6": (4, 0.20),
     "claude-opus-5-5": (4, 0.20),
     "claude-opus-5": (5, 0.50),
@@ -43,9 +46,15 @@ LIST = {
     "claude-haiku-4-5": (1, 0.10),
     "claude-3-5-haiku": (0.80, 0.08),
 }
-WRITE_5M, WRITE_1H, OUTPUT = 1.25, 2.0, 5.0
+WRITE_5M = 1.25
+WRITE_1H = 2.0
+OUTPUT = 5.0
 US_ONLY = 1.1
 WEB_SEARCH_USD = 0.01
+# Rates change only just above a multiple of this context, and at midnight UTC.
+TIER = 100_000
+_USER_SURCHARGE_ABOVE = 200_000
+_OWN_FIELDS = ("input", "cache_write_5m", "cache_write_1h", "cache_read", "output")
 
 # In the tables below, a rule holds before its date (UTC).
 _ONGOING = "9999"
@@ -69,59 +78,77 @@ _FAST = {
 }
 # Models before 4.6 have no residency premium.
 _BEFORE_RESIDENCY = ("-4", "-4-1", "-4-5", "-sonnet", "-haiku")
-_FAMILIES = ("opus", "sonnet", "haiku", "fable", "mythos")
 
 
 class Rates:
     """USD per token for one request."""
 
     def __init__(self, row: Row, scale: float, surcharge: float, output_surcharge: float) -> None:
+        plain, write_5m, write_1h, read, output = row
         self.surcharge = surcharge
-        self.plain, self.write_5m, self.write_1h, self.read = (
-            price * scale * surcharge / 1e6 for price in row[:4]
-        )
-        self.output = row[4] * scale * output_surcharge / 1e6
+        self.plain = plain * scale * surcharge / 1e6
+        self.write_5m = write_5m * scale * surcharge / 1e6
+        self.write_1h = write_1h * scale * surcharge / 1e6
+        self.read = read * scale * surcharge / 1e6
+        self.output = output * scale * output_surcharge / 1e6
 
-    def write(self, ttl: int | None) -> float:
-        return self.write_1h if ttl == 3600 else self.write_5m
+    def write(self, lifetime: int | None) -> float:
+        return self.write_1h if lifetime == ttl.ONE_HOUR else self.write_5m
 
 
 class Prices:
-    """The list, under the user's own prices."""
+    """The list, under the user's own prices.
 
-    def __init__(self, own: dict[str, Row] | None = None, long_multiplier: float = 1.0) -> None:
+    `doubtful` means that the user has prices of their own which could not be read.
+    """
+
+    def __init__(
+        self,
+        own: dict[str, Row] | None = None,
+        long_multiplier: float = 1.0,
+        doubtful: bool = False,
+    ) -> None:
         self.own = own or {}
         self.long_multiplier = long_multiplier
+        self.doubtful = doubtful
         self._known: dict[object, Rates | None] = {}
 
     def rates(
         self, model: str, context: int, when: float, fast: bool = False, us_only: bool = False
     ) -> Rates | None:
         """None for an unknown model: a neighbour's price can be off by 2.5x."""
-        # Rates change only at midnight, and just above a multiple of 100k.
-        key = (model, (context - 1) // 100_000, when // 86400, fast, us_only)
+        key = (model, (context - 1) // TIER, when // 86400, fast, us_only)
         if key not in self._known:
             self._known[key] = self._look_up(model, context, when, fast, us_only)
         return self._known[key]
 
+    def own_row(self, model: str) -> Row | None:
+        return self.own.get(model) or self.own.get(models.canonical(model))
+
+    def user_surcharge(self, context: int) -> float:
+        return self.long_multiplier if context > _USER_SURCHARGE_ABOVE else 1.0
+
     def _look_up(
         self, model: str, context: int, when: float, fast: bool, us_only: bool
     ) -> Rates | None:
-        name, day = canonical(model), "%04d-%02d-%02d" % time.gmtime(max(when, 0))[:3]  # noqa: UP031
-        row = self.own.get(model) or self.own.get(name) or _list_row(name, day)
+        name = models.canonical(model)
+        day = "{:04d}-{:02d}-{:02d}".format(*time.gmtime(max(when, 0)))
+        row = self.own_row(model) or _list_row(name, day)
         if row is None:
             return None
-        until, premium = _FAST.get(name, ("", 1.0))
-        scale = premium if fast and day < until else 1.0
-        if us_only and not name.endswith(_BEFORE_RESIDENCY):
-            scale *= US_ONLY
+        scale = _premium(name, day, fast, us_only)
         until, above, surcharge, output_surcharge = _LONG_CONTEXT.get(name, ("", 0, 1.0, 1.0))
-        if day >= until or context <= above:
-            surcharge, output_surcharge = self.user_surcharge(context), 1.0
-        return Rates(row, scale, surcharge, output_surcharge)
+        if day < until and context > above:
+            return Rates(row, scale, surcharge, output_surcharge)
+        return Rates(row, scale, self.user_surcharge(context), 1.0)
 
-    def user_surcharge(self, context: int) -> float:
-        return self.long_multiplier if context > 200_000 else 1.0
+
+def _premium(name: str, day: str, fast: bool, us_only: bool) -> float:
+    until, fast_premium = _FAST.get(name, ("", 1.0))
+    scale = fast_premium if fast and day < until else 1.0
+    if us_only and not name.endswith(_BEFORE_RESIDENCY):
+        scale *= US_ONLY
+    return scale
 
 
 def _list_row(name: str, day: str) -> Row | None:
@@ -133,47 +160,23 @@ def _list_row(name: str, day: str) -> Row | None:
     return plain, plain * WRITE_5M, plain * WRITE_1H, read, plain * OUTPUT
 
 
-def canonical(model: str) -> str:
-    """One spelling for the API's, Bedrock's, Vertex's and gateways' ids of a Claude model."""
-    name = model.lower().removesuffix("[1m]").rpartition("/")[2].rpartition("anthropic.")[2]
-    if not name.startswith("claude-"):
-        return model
-    parts = name.partition("@")[0].removesuffix(":0").replace(".", "-").split("-")
-    while parts[-1] in ("v1", "v2", "latest", "0") or (len(parts[-1]) == 8 and parts[-1].isdigit()):
-        parts.pop()
-    return "-".join(parts)
-
-
-def model_in(label: str) -> str | None:
-    """The listed model that a label such as "`Sonnet 5.6` (1M context)" names."""
-    plain = label.lower().replace("\x1b[1m", " ")
-    words = "".join(char if char.isalnum() else " " for char in plain).split()
-    for index, word in enumerate(words):
-        version = []
-        for part in words[index + 1 : index + 3]:
-            if not (part.isdigit() and len(part) < 3):
-                break
-            version.append(part)
-        if word in _FAMILIES and version:
-            name = "-".join(["claude", word, *version])
-            return name if name in LIST else None
-    return None
-
-
-def load_own(path: str) -> dict[str, Row]:
+def load_own(path: str, required: bool) -> dict[str, Row]:
     """The user's price file. Raises ValueError or OSError with the cause."""
     try:
         entries = jsonio.load_object(system.read_file(path))
     except (FileNotFoundError, NotADirectoryError):
+        if required or system.is_link(path):
+            raise
         return {}
     return {model: _own_row(model, jsonio.obj(entry)) for model, entry in entries.items()}
 
 
-def _own_row(model: str, entry: jsonio.Object) -> Row:
-    fields = ("input", "cache_write_5m", "cache_write_1h", "cache_read", "output")
+def _own_row(model: str, entry: Object) -> Row:
     for name, value in entry.items():
-        if name not in fields or jsonio.number(value) is None:
-            raise ValueError(f"{model}: {name} must be a price, and one of {', '.join(fields)}")
+        if name not in _OWN_FIELDS or jsonio.number(value) is None:
+            raise ValueError(
+                f"{model}: {name} must be a price, and one of {', '.join(_OWN_FIELDS)}"
+            )
     if "input" not in entry or "cache_read" not in entry:
         raise ValueError(f"{model}: input and cache_read are required")
     plain = entry["input"]
@@ -184,3 +187,7 @@ def _own_row(model: str, entry: jsonio.Object) -> Row:
         entry["cache_read"],
         entry.get("output", plain * OUTPUT),
     )
+
+
+canonical = models.canonical
+model_in = models.in_label

@@ -1,4 +1,4 @@
-"""Files, locks and the environment, without the import cost of `os` and `pathlib`."""
+"""Files and the environment, without the import cost of `os` and `pathlib`."""
 
 from __future__ import annotations
 
@@ -16,15 +16,43 @@ else:
 _BINARY = getattr(os, "O_BINARY", 0)
 # Opening a named pipe would otherwise wait for its other end.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
-_FILE_TYPE, _REGULAR = 0o170000, 0o100000
+_FILE_TYPE = 0o170000
+_REGULAR = 0o100000
 LOCK_WAIT = 2.0
 
 
 def environment() -> dict[str, str]:
     if sys.platform == "win32":
         return dict(os.environ)
-    codec = sys.getfilesystemencoding(), "surrogateescape"
-    return {name.decode(*codec): value.decode(*codec) for name, value in os.environ.items()}
+    encoding = sys.getfilesystemencoding()
+    return {
+        name.decode(encoding, "surrogateescape"): value.decode(encoding, "surrogateescape")
+        for name, value in os.environ.items()
+    }
+
+
+def digest(data: bytes) -> int:
+    """Tells changed content from unchanged; `hashlib` is slow to import."""
+    return int.from_bytes(data + b"\1", "little") % (2**53 - 111)
+
+
+def exists(path: str) -> bool:
+    return os.access(path, os.F_OK)
+
+
+def is_link(path: str) -> bool:
+    try:
+        os.readlink(path)
+    except OSError:
+        return False
+    return True
+
+
+def remove(path: str) -> None:
+    try:
+        os.unlink(path)
+    except OSError:  # already gone, or not ours to remove
+        return
 
 
 def split(path: str) -> tuple[str, str]:
@@ -48,7 +76,8 @@ def open_file(path: str, flags: int = os.O_RDONLY) -> int:
 
 
 def read_all(descriptor: int, limit: int) -> bytes:
-    pieces, size = [], 0
+    pieces = []
+    size = 0
     while piece := os.read(descriptor, 1 << 16):
         size += len(piece)
         if size > limit:
@@ -80,9 +109,18 @@ def write_file(path: str, data: bytes) -> None:
     os.replace(path + ".tmp", path)
 
 
+def append(path: str, data: bytes) -> None:
+    """Add a few lines to a private file. Writers need no lock."""
+    descriptor = open_file(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+    try:
+        write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
 def make_folder(path: str) -> None:
     """Create a private folder and any missing parents."""
-    if os.access(path, os.F_OK):
+    if exists(path):
         return
     parent = split(path)[0]
     if parent != path:
@@ -95,7 +133,7 @@ def make_folder(path: str) -> None:
 
 def files_by_age(folder: str, suffix: str = "") -> list[tuple[float, str]]:
     """Modification time and name of a folder's entries, newest first."""
-    found = []
+    dated = []
     try:
         entries = list(os.scandir(folder))
     except (OSError, ValueError):
@@ -103,10 +141,10 @@ def files_by_age(folder: str, suffix: str = "") -> list[tuple[float, str]]:
     for entry in entries:
         if entry.name.endswith(suffix):
             try:
-                found.append((entry.stat().st_mtime, entry.name))
+                dated.append((entry.stat().st_mtime, entry.name))
             except OSError:  # deleted meanwhile, or a broken link
                 continue
-    return sorted(found, reverse=True)
+    return sorted(dated, reverse=True)
 
 
 def has_ended(process: int) -> bool:

@@ -265,7 +265,7 @@ def user_event(record: Object, kind: str) -> Since:
         since["exited"] = True
     elif kind == OUTPUT:
         _, found, label = user_text(record)[:200].partition(">Set model to ")
-        if found and (model := prices.model_in(label)):
+        if found and (model := prices.model_in(label)) in prices.LIST:
             since["model"] = model
     return since
 

@@ -6,8 +6,8 @@ the ledger both use these rules to put the lines together again.
 
 from __future__ import annotations
 
-from ctxcore import models
-from ctxcore.claude import records, ttl
+from ctxcore import models, ttl
+from ctxcore.claude import records
 from ctxcore.fields import Fields
 from ctxcore.jsonio import count, obj, text
 

@@ -137,7 +137,7 @@ def test_the_log_is_bounded_and_does_not_repeat_itself(home):
     assert home.log().count("\n") == 1
     for number in range(150):
         log.write(str(home.state), [f"{number}\n\x1b" + "é" * 9000], NOW)
-    assert home.log().count("\n") == 100 and len(home.log()) < 50_000
+    assert len(log.read(str(home.state))) == 100 and len(home.log()) < 50_000
 
 
 def test_bytes_in_and_out_are_utf8_whatever_the_locale(home):
