@@ -5,222 +5,150 @@ The text is measured and dropped. None of it, and none of the names, reaches the
 
 from __future__ import annotations
 
-import json
-import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ctxcore.audit import floor_texts
+from ctxcore.audit.floor_texts import INSTRUCTIONS, SNAPSHOT, Text, joined
+from ctxcore.audit.names import Name, Own
 from ctxcore.claude import records
 from ctxcore.claude.transcript import LOOK_AHEAD, Transcript
-from ctxcore.index.store import storable
 from ctxcore.jsonio import Object, obj, text
 
 BYTES_PER_TOKEN = 4  # as the client's own /context has it
-SYSTEM, TOOL, MCP, MEMORY = "system_prompt", "tool", "mcp_server", "memory_file"
-SKILL, AGENT, HOOK, REMINDER, PROMPT = "skill", "agent", "hook", "reminder", "first_prompt"
-# One of a kind, and all of them.
-LABELS = {
-    SYSTEM: ("system prompt", "system prompt"),
-    TOOL: ("tool", "built-in tools"),
-    MCP: ("MCP server", "MCP servers"),
-    MEMORY: ("memory file", "memory files"),
-    SKILL: ("skill", "skills"),
-    AGENT: ("agent", "agents"),
-    HOOK: ("hook", "hook output"),
-    REMINDER: ("client reminders", "client reminders"),
-    PROMPT: ("first prompt", "first prompt"),
-}
 
-_SNAPSHOT, _SCHEMAS, _INSTRUCTIONS = "prompt_snapshot", "tool_schemas", "instructions"
-# The large parts that only recent clients write down.
-_RECENT = {_SNAPSHOT: SYSTEM, _SCHEMAS: TOOL, _INSTRUCTIONS: MEMORY}
+_SCHEMAS = "tool_schemas"
+# The large parts that only recent clients write down, by the type of record that holds them.
+_RECENT = {
+    SNAPSHOT: floor_texts.SYSTEM,
+    _SCHEMAS: floor_texts.TOOL,
+    INSTRUCTIONS: floor_texts.MEMORY,
+}
 _SNAPSHOT_REACH = 40  # records after the first reply's first line
 _LONGEST_NAME = 300
-_SKILL_START = re.compile(r"^- (\S+?)(?:: |:?$)", re.MULTILINE)
-
-Item = tuple[str, str, str]  # kind, name ("" if it has none) and text
-Sizes = Counter[tuple[str, str]]  # by kind and name
 
 
-class Head(NamedTuple):
-    """Bytes by the type of record that gave them: clients differ in which they write."""
+class Piece(NamedTuple):
+    """One thing in a first request, such as a skill."""
 
-    sources: dict[str, Sizes]
-    version: str
-    complete: bool  # this client logs whole requests, so what is not recorded was not sent
+    kind: Own
+    name: Name  # empty if it has none
 
-    def tokens(self, sources: set[str] | None = None) -> Sizes:
-        total: Sizes = Counter()
-        for source, sizes in self.sources.items():
+
+class Head:
+    """The sizes of the pieces, by the type of record that gave them: clients differ in those."""
+
+    def __init__(self) -> None:
+        self.bytes_by_source: dict[str, Counter[Piece]] = {}
+        self.version = ""
+        # This client logs whole requests, so what is not recorded was not sent.
+        self.complete = False
+
+    def add(self, source: str, texts: list[Text]) -> None:
+        if source == SNAPSHOT:
+            self.bytes_by_source.pop(source, None)  # each is the whole system prompt
+        sizes = self.bytes_by_source.setdefault(source, Counter())
+        for kind, name, content in texts:
+            piece = Piece(kind, Name(name[-_LONGEST_NAME:]))
+            sizes[piece] += len(content.encode(errors="replace"))
+
+    def tokens(self, sources: set[str] | None = None) -> Counter[Piece]:
+        """From the given types of record, or from all."""
+        total: Counter[Piece] = Counter()
+        for source, sizes in self.bytes_by_source.items():
             if sources is None or source in sources:
                 total.update(sizes)
-        return +Counter({key: round(size / BYTES_PER_TOKEN) for key, size in total.items()})
+        estimates = {piece: round(size / BYTES_PER_TOKEN) for piece, size in total.items()}
+        return Counter({piece: tokens for piece, tokens in estimates.items() if tokens})
 
-    def unrecorded(self) -> list[str]:
-        missing = [kind for source, kind in _RECENT.items() if source not in self.sources]
-        return [] if self.complete else missing
+    def unrecorded(self) -> list[Own]:
+        if self.complete:
+            return []
+        return [kind for source, kind in _RECENT.items() if source not in self.bytes_by_source]
 
     def would_record(self, source: str, writer: Head) -> bool:
         """Whether this client writes a type of record that another is known to write."""
-        as_new = records.version_tuple(self.version) >= records.version_tuple(writer.version)
-        return source in self.sources or self.complete or as_new
+        if self.complete or source in self.bytes_by_source:
+            return True
+        return records.version_tuple(self.version) >= records.version_tuple(writer.version)
 
 
 def read(path: str) -> Head | None:
     """None if the transcript is gone, or no longer holds a request."""
     try:
         with Transcript(path) as file:
-            return _head(_records(file))
+            return _head(_main_records(file))
     except OSError:
         return None
 
 
-def difference(before: Head, after: Head) -> dict[tuple[str, str], tuple[int, int]]:
-    """Tokens before and after. What a client merely began to record has not been added."""
-    shared = {source for source in before.sources if after.would_record(source, before)}
-    shared |= {source for source in after.sources if before.would_record(source, after)}
-    old, new = before.tokens(shared), after.tokens(shared)
-    return {key: (old[key], new[key]) for key in sorted({*old, *new}) if old[key] != new[key]}
+def comparable(before: Head, after: Head) -> tuple[Counter[Piece], Counter[Piece]]:
+    """The tokens of both, without what only one of the two clients would have recorded."""
+    shared = {source for source in before.bytes_by_source if after.would_record(source, before)}
+    shared |= {source for source in after.bytes_by_source if before.would_record(source, after)}
+    return before.tokens(shared), after.tokens(shared)
 
 
-def _records(file: Transcript) -> Iterator[Object]:
+def _main_records(file: Transcript) -> Iterator[Object]:
     """Whole: `Transcript.parse` skims long lines, and a large CLAUDE.md makes one."""
-    start, reach = 0, min(file.size, LOOK_AHEAD)
+    start = 0
+    reach = min(file.size, LOOK_AHEAD)
     while start < reach:
-        end = file.find(b"\n", start, reach) + 1 or reach
-        found = records.parse_line(file.read(start, end))[0]
-        yield from (record for record in found if not record.get("isSidechain"))
+        newline = file.find(b"\n", start, reach)
+        end = reach if newline < 0 else newline + 1
+        on_line, _ = records.parse_line(file.read(start, end))
+        yield from (record for record in on_line if not record.get("isSidechain"))
         start = end
 
 
 def _head(stream: Iterator[Object]) -> Head | None:
-    sources: dict[str, Sizes] = {}
+    head = Head()
+    # A logged request names its system prompt and tools, its "shape", by a hash.
     shapes: dict[str, Object] = {}
-    shape_of: dict[str, str] = {}
+    hashes: dict[str, str] = {}
     for record in stream:
         kind = record.get("type")
         if first := records.main_request(record):
-            shape = shapes.get(shape_of.get(text(record.get("requestRef")), "?"))
-            _add_system(sources, shape, stream)
-            return Head(sources, first.version, bool(shape))
+            shape_hash = hashes.get(text(record.get("requestRef")))
+            shape = None if shape_hash is None else shapes.get(shape_hash)
+            head.version = first.version
+            if shape:
+                _add_shape(head, shape)
+            elif SNAPSHOT in head.bytes_by_source:
+                _add_later_tools(head, stream)
+            return head
         if kind == "attachment":
-            _add_attachment(sources, record)
+            _add_attachment(head, record)
         elif kind == "user":
-            _add(sources, "user", [(PROMPT, "", records.user_text(record))])
+            head.add("user", [Text(floor_texts.PROMPT, "", records.user_text(record))])
         elif kind == "api-request-shape":
             shapes[text(record.get("shapeHash"))] = obj(record.get("shape"))
         elif kind == "api-request":
-            shape_of[text(record.get("id"))] = text(record.get("shapeHash"))
+            hashes[text(record.get("id"))] = text(record.get("shapeHash"))
     return None
 
 
-def _add(sources: dict[str, Sizes], source: str, items: list[Item]) -> None:
-    sizes = sources.setdefault(source, Counter())
-    for kind, name, content in items:
-        sizes[kind, storable(name[-_LONGEST_NAME:])] += len(content.encode(errors="replace"))
-
-
-def _add_attachment(sources: dict[str, Sizes], record: Object) -> None:
+def _add_attachment(head: Head, record: Object) -> None:
     attachment = obj(record.get("attachment"))
-    source = text(attachment.get("type"))
-    if source == _SNAPSHOT:
-        sources.pop(source, None)  # each is the whole prompt
-    if reader := _READERS.get(source):
-        _add(sources, source, reader(attachment))
-    elif rendered := _joined(record.get("rendered"), "content"):
-        _add(sources, "rendered", [(REMINDER, "", rendered)])
+    texts = floor_texts.of_attachment(attachment)
+    if texts is not None:
+        head.add(text(attachment.get("type")), texts)
+    elif rendered := joined(record.get("rendered"), "content"):
+        head.add("rendered", [Text(floor_texts.REMINDER, "", rendered)])
 
 
-def _add_system(sources: dict[str, Sizes], shape: Object | None, rest: Iterator[Object]) -> None:
-    """From the logged request, else from the snapshot that follows the first reply."""
-    if shape:
-        sources.pop(_SNAPSHOT, None)
-        _add(sources, _SNAPSHOT, [(SYSTEM, "", _joined(shape.get("system"), "text"))])
-        _add(sources, _SCHEMAS, _schemas(shape.get("tools")))
-    elif _SNAPSHOT in sources:
-        for record in islice(rest, _SNAPSHOT_REACH):
-            attachment = obj(record.get("attachment"))
-            if attachment.get("type") == _SNAPSHOT and "tools" in attachment:
-                _add(sources, _SCHEMAS, _schemas(attachment["tools"]))
-                return
+def _add_shape(head: Head, shape: Object) -> None:
+    head.add(SNAPSHOT, [Text(floor_texts.SYSTEM, "", joined(shape.get("system"), "text"))])
+    head.add(_SCHEMAS, floor_texts.of_schemas(shape.get("tools")))
+    head.complete = True
 
 
-def _list(value: object) -> list[Any]:
-    return value if type(value) is list else []
-
-
-def _joined(value: object, key: str = "") -> str:
-    """A string, or a list of strings or of blocks that hold one under `key`."""
-    return text(value) or "\n".join(text(one) or text(obj(one).get(key)) for one in _list(value))
-
-
-def _tool(name: str, content: str) -> Item:
-    if name.startswith("mcp__"):
-        return MCP, name.split("__")[1], content
-    return TOOL, name, content
-
-
-def _schemas(tools: object) -> list[Item]:
-    schemas = [obj(obj(tool).get("schema")) or obj(tool) for tool in _list(tools)]
-    return [
-        _tool(text(one.get("name")), json.dumps(one, ensure_ascii=False, separators=(",", ":")))
-        for one in schemas
-        if one and not one.get("defer_loading")  # only its name is in the context
-    ]
-
-
-def _added(attachment: Object, names: str, contents: str) -> Iterator[tuple[str, str]]:
-    return zip(map(text, _list(attachment.get(names))), map(text, _list(attachment.get(contents))))
-
-
-def _mcp_instructions(attachment: Object) -> list[Item]:
-    # Spelt as in the server's tool names, so that both count under one name.
-    return [
-        (MCP, re.sub(r"[^A-Za-z0-9_-]", "_", name), block)
-        for name, block in _added(attachment, "addedNames", "addedBlocks")
-    ]
-
-
-def _skills(attachment: Object) -> list[Item]:
-    """The listing has "- name: description" for each; a description may hold a list itself."""
-    content, known = text(attachment.get("content")), _list(attachment.get("names"))
-    starts = [(0, "")] + [
-        (match.start(), match[1])
-        for match in _SKILL_START.finditer(content)
-        if not known or match[1] in known
-    ]
-    ends = [start for start, _ in starts[1:]] + [len(content)]
-    return [(SKILL, name, content[start:end]) for (start, name), end in zip(starts, ends)]
-
-
-def _hook(attachment: Object) -> list[Item]:
-    return [(HOOK, text(attachment.get("hookName")), _joined(attachment.get("content")))]
-
-
-def _mentioned(attachment: Object) -> list[Item]:
-    """A file or folder named with @ in the prompt."""
-    content = attachment.get("content")
-    return [(PROMPT, "", text(content) or text(obj(obj(content).get("file")).get("content")))]
-
-
-_READERS: dict[str, Callable[[Object], list[Item]]] = {
-    _SNAPSHOT: lambda found: [(SYSTEM, "", _joined(found.get("systemPrompt")))],
-    _INSTRUCTIONS: lambda found: [
-        (MEMORY, text(file.get("path")), text(file.get("content")))
-        for file in map(obj, _list(found.get("files")))
-    ],
-    "deferred_tools_delta": lambda found: [
-        _tool(name, line + "\n") for name, line in _added(found, "addedNames", "addedLines")
-    ],
-    "agent_listing_delta": lambda found: [
-        (AGENT, name, line) for name, line in _added(found, "addedTypes", "addedLines")
-    ],
-    "mcp_instructions_delta": _mcp_instructions,
-    "skill_listing": _skills,
-    "hook_additional_context": _hook,
-    "hook_success": _hook,
-    "file": _mentioned,
-    "directory": _mentioned,
-}
+def _add_later_tools(head: Head, rest: Iterator[Object]) -> None:
+    """A client that logs no requests lists its tools in a second snapshot, after the reply."""
+    for record in islice(rest, _SNAPSHOT_REACH):
+        attachment = obj(record.get("attachment"))
+        if attachment.get("type") == SNAPSHOT and "tools" in attachment:
+            head.add(_SCHEMAS, floor_texts.of_schemas(attachment["tools"]))
+            return

@@ -1,57 +1,80 @@
-"""What a report calls its projects and conversations."""
+"""The kinds of text in a report. Each says what may stay of it under `--anonymous`.
+
+A field of the report is never a bare `str`. It is `Own` if ctxcore wrote the text, and some
+kind of `Name` if the text came from a transcript or from the user.
+"""
 
 from __future__ import annotations
 
-from typing import Any
+import re
 
 from ctxcore import prices
-from ctxcore.audit.history import History
-from ctxcore.claude import projects
-from ctxcore.claude.transcript import Transcript
-from ctxcore.index.store import Entry, storable
-from ctxcore.jsonio import Object
-
-TITLED = 30
 
 
-def add_titles(report: Object, history: History, entries: list[Entry]) -> None:
-    """For the costliest. Titles come from prompts, so the index does not keep them."""
-    paths = {entry.conversation: entry for entry in entries if not entry.is_subagent}
-    for rank, row in enumerate(report["by_conversation"]):
-        entry = paths.get(row["conversation"]) if rank < TITLED else None
-        row["title"] = _title(history.path_of(entry)) if entry else None
+class Own(str):
+    """Our own words, or a date. It says nothing about the user."""
+
+    __slots__ = ()
 
 
-def _title(path: str) -> str | None:
-    try:
-        with Transcript(path) as file:
-            return storable(projects.title_of(file)[:120]) or None
-    except OSError:  # the client has deleted it
+class Name(str):
+    """Text from outside. An anonymous report shows a noun and a number in its place."""
+
+    __slots__ = ()
+    noun = "item"
+
+    def public(self) -> str | None:
+        """A spelling that anyone may see, if there is one."""
         return None
 
 
-class Anonymiser:
-    """Replaces each name with a numbered one, the same wherever it appears."""
+class Project(Name):
+    __slots__ = ()
+    noun = "project"
 
-    # A gateway's model ids and MCP server names can name a company too.
-    _KINDS = {"project": "project", "conversation": "chat", "model": "model", "name": "item"}  # noqa: RUF012
 
-    def __init__(self) -> None:
-        self._seen: dict[str, dict[str, str]] = {key: {} for key in self._KINDS}
+class Conversation(Name):
+    __slots__ = ()
+    noun = "chat"
 
-    def name(self, key: str, value: str) -> str:
-        if key == "model" and prices.canonical(value) in prices.LIST:
-            return prices.canonical(value)
-        seen = self._seen[key]
-        return seen.setdefault(value, f"{self._KINDS[key]} {len(seen) + 1}")
 
-    def apply(self, value: Any, key: str = "") -> Any:
-        if key == "unpriced_models":
-            return {self.name("model", model): count for model, count in value.items()}
-        if key in ("title", "unreadable_in", "skipped"):
-            return None if key == "title" else type(value)()
-        if isinstance(value, dict):
-            return {inner: self.apply(item, inner) for inner, item in value.items()}
-        if isinstance(value, list):
-            return [self.apply(item) for item in value]
-        return self.name(key, value) if key in self._KINDS and isinstance(value, str) else value
+class File(Name):
+    __slots__ = ()
+    noun = "file"
+
+
+class Title(Name):
+    """An anonymous report has none: the conversation's number says as much."""
+
+    __slots__ = ()
+
+
+class Model(Name):
+    """A gateway's model id can name a company, so only listed models are public."""
+
+    __slots__ = ()
+    noun = "model"
+
+    def public(self) -> str | None:
+        listed = prices.canonical(self)
+        return listed if listed in prices.LIST else None
+
+
+class Version(Name):
+    """Of the client. A private build may carry a name after the numbers."""
+
+    __slots__ = ()
+    noun = "version"
+
+    def public(self) -> str | None:
+        return self if re.fullmatch(r"[0-9.]*", self) else None
+
+
+class Diagnosis(Name):
+    """The API's code for a cache miss, such as `tools_changed`. A gateway may say more."""
+
+    __slots__ = ()
+    noun = "diagnosis"
+
+    def public(self) -> str | None:
+        return self if re.fullmatch(r"[a-z]+(_[a-z]+)*_(changed|not_found)", self) else None

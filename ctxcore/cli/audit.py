@@ -7,9 +7,10 @@ import sys
 
 import msgspec
 
-from ctxcore.audit import names, report
+from ctxcore.audit import report
+from ctxcore.audit.anonymous import Anonymiser
+from ctxcore.audit.figures import Backtest, Report
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.notes import notes
 from ctxcore.cli import options
 from ctxcore.cli import period as shared
 from ctxcore.cli.invocation import Invocation
@@ -17,7 +18,7 @@ from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
 from ctxcore.index.store import Entry
-from ctxcore.jsonio import Object
+from ctxcore.render import audit_words, report_json
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
@@ -37,12 +38,12 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     if args.csv and (args.html or args.backtest):
         raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
     config, selection = invocation.config(), shared.selection_of(args, invocation.now)
-    anonymiser = names.Anonymiser() if args.anonymous else None
+    anonymiser = Anonymiser() if args.anonymous else None
     with shared.opened(args, invocation, config) as history:
         entries = history.selected(selection)
         figures = _figures(args, history, selection, entries, config)
         if anonymiser:
-            figures = anonymiser.apply(figures)
+            figures = anonymiser.report(figures)
         if args.csv:
             from ctxcore.render import export
 
@@ -57,31 +58,32 @@ def _figures(
     selection: Selection,
     entries: list[Entry],
     config: Config,
-) -> Object:
+) -> Report:
     figures = report.build(history, selection, entries)
-    names.add_titles(figures, history, entries)
+    report.add_titles(figures, history, entries)
     if args.backtest:
         from ctxcore.audit import backtest
 
-        figures["backtest"] = backtest.run(history, selection, entries, config)
+        scores = backtest.run(history, selection, entries, config)
+        figures.backtest = msgspec.convert(scores, Backtest, dec_hook=lambda kind, text: kind(text))
     if args.html:
         from ctxcore.audit import floors, timelines
 
-        figures["timelines"] = timelines.build(history, selection, entries, figures)
-        figures["floor_history"] = floors.build(history, selection, entries, floors.CHARTED)
+        figures.timelines = timelines.build(history, selection, entries, figures)
+        figures.floor_history = floors.build(history, selection, entries, floors.CHARTED)
     return figures
 
 
-def _present(args: argparse.Namespace, figures: Object, config: Config) -> None:
+def _present(args: argparse.Namespace, figures: Report, config: Config) -> None:
     if args.html:
         from ctxcore.render.page import render
 
         render.write(args.html, figures, config)
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
     if args.json:
-        print(msgspec.json.format(msgspec.json.encode(figures), indent=2).decode())
+        print(report_json.text_of(figures))
     elif args.csv or (args.html and not (args.backtest or args.by)):
-        for note in notes(figures):
+        for note in audit_words.notes(figures):
             print(printable(f"ctxcore: {note}"), file=sys.stderr)
     else:
         from ctxcore.render import audit_tables

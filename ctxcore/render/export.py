@@ -8,8 +8,9 @@ from typing import IO
 
 from ctxcore import log
 from ctxcore.audit import summary
+from ctxcore.audit.anonymous import Anonymiser
 from ctxcore.audit.history import History, Selection
-from ctxcore.audit.names import Anonymiser
+from ctxcore.audit.names import Conversation, Model, Name, Project, Version
 from ctxcore.audit.tally import Tally, cells_of, rates_of
 from ctxcore.display.formats import printable
 from ctxcore.index.rows import Row
@@ -37,18 +38,18 @@ def write(
     names: Anonymiser | None,
 ) -> None:
     @functools.cache
-    def cell(key: str, value: str) -> str:
-        return as_text(names.name(key, value) if names and key else value)
+    def cell(kind: type[Name], value: str) -> str:
+        return as_text(names.name(kind(value)) if names else value)
 
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(COLUMNS)
     for entry, thread in history.threads(entries):
-        where = cell("project", entry.project), cell("conversation", entry.conversation)
+        where = cell(Project, entry.project), cell(Conversation, entry.conversation)
         for row in thread.rows:
             day = summary.local_day(row.ended)
             if row.id not in thread.foreign and selection.has_day(day):
-                what = "" if names else as_text(row.id), int(row.side), cell("model", row.model)
-                figures = cell("", row.version), *_figures(row, history.prices)
+                what = "" if names else as_text(row.id), int(row.side), cell(Model, row.model)
+                figures = cell(Version, row.version), *_figures(row, history.prices)
                 writer.writerow((log.stamp(row.ended), day, *where, *what, *figures))
 
 

@@ -246,7 +246,7 @@ def test_the_project_of_this_directory_is_always_explained(home):
 def test_names_stay_text(home):
     opening(home, 1, 20_000, {"[red]a\x1b[2J\ud800:smile:": 3000}, project="[bold]x")
     shown = home.cli("floor").out
-    assert "[red]a [2J\\ud800:smile:" in shown
+    assert "[red]a [2J :smile:" in shown
     assert "[bold]x" in shown
     assert json.loads(home.cli("floor", "--json").out)["projects"][0]["project"] == "[bold]x"
 

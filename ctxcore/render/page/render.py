@@ -12,31 +12,31 @@ import jinja2
 from markupsafe import Markup
 
 from ctxcore import __version__, files
-from ctxcore.audit import findings, floor_parts, floors, notes
+from ctxcore.audit.figures import Report
 from ctxcore.claude import projects
 from ctxcore.config import Config
 from ctxcore.display import formats
 from ctxcore.errors import UserError
-from ctxcore.jsonio import Object
+from ctxcore.render import audit_words, floor_words
 from ctxcore.render.page import charts
 
 _FOLDER = Path(__file__).parent
 _SCRIPTS = ("vendor/chart.umd.min.js", "page.js")
 
 
-def write(path: str, figures: Object, config: Config) -> None:
+def write(path: str, figures: Report, config: Config) -> None:
     # The file is replaced, not written to, and that must not happen to a device or a pipe.
     if Path(path).exists() and not Path(path).is_file():
         raise UserError(f"{path} is not a regular file; --html takes a name such as audit.html")
     files.replace(path, page(figures, config).encode())
 
 
-def page(figures: Object, config: Config) -> str:
+def page(figures: Report, config: Config) -> str:
     scripts = [_script(name) for name in _SCRIPTS]
     template = _environment(config).get_template("page.html")
     return template.render(
         report=figures,
-        chats={row["conversation"]: row for row in figures["by_conversation"]},
+        chats={row.conversation: row for row in figures.by_conversation},
         charts=charts.data(figures, config),
         config=config,
         policy=_policy(scripts),
@@ -66,7 +66,9 @@ def _policy(scripts: list[str]) -> str:
 
 def _plain(value: object) -> object:
     """Escaping leaves control characters and direction overrides alone."""
-    return formats.printable(value) if type(value) is str else value
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return formats.printable(value)
+    return value
 
 
 def _environment(config: Config) -> jinja2.Environment:
@@ -84,15 +86,14 @@ def _environment(config: Config) -> jinja2.Environment:
         tokens=formats.tokens,
         percent=formats.percent,
         number="{:,}".format,
-        counted=notes.counted,
-        cause=findings.cause_label,
-        size=floors.size,
+        counted=audit_words.counted,
+        cause=audit_words.cause,
+        size=floor_words.size,
+        move=floor_words.move,
         project=partial(projects.short_name, home=config.home),
-        item_name=partial(floors.item_name, home=config.home),
+        item_name=partial(floor_words.item_name, home=config.home),
         chat_name=charts.chat_name,
         hours=charts.hours,
     )
-    environment.globals.update(
-        notes=notes, floors=floors, part_labels=floor_parts.LABELS, version=__version__
-    )
+    environment.globals.update(words=audit_words, floor_words=floor_words, version=__version__)
     return environment

@@ -1,0 +1,182 @@
+"""The audit's report. `--json` prints it as it is, so the field names are documented keys."""
+
+from __future__ import annotations
+
+from typing import Optional
+
+from msgspec import Struct
+
+from ctxcore.audit.floor_figures import FloorHistory
+from ctxcore.audit.names import Conversation, Diagnosis, File, Model, Name, Own, Project, Title
+from ctxcore.audit.period_figures import Period
+from ctxcore.audit.timeline_figures import Timeline
+
+
+class Spend(Struct, kw_only=True):
+    """What some requests used and cost. Those of subagents are in every figure."""
+
+    requests: int
+    input_tokens: int
+    cache_write_tokens: int
+    cache_write_1h_tokens: int
+    cache_read_tokens: int
+    output_tokens: int
+    input_usd: float
+    cache_write_usd: float
+    cache_read_usd: float
+    output_usd: float
+    web_search_usd: float
+    unpriced_requests: int
+    usd: float
+    subagent_requests: int
+    subagent_usd: float
+
+    @property
+    def has_no_price(self) -> bool:
+        return self.unpriced_requests > 0 and not self.usd
+
+
+class Totals(Spend, kw_only=True):
+    conversations: int
+
+
+class BandSpend(Spend):
+    band: Own
+
+
+class LifetimeSpend(Spend):
+    lifetime: Own
+
+
+class DaySpend(Spend):
+    day: Own
+
+
+class ProjectSpend(Spend):
+    project: Project
+
+
+class ModelSpend(Spend):
+    model: Model
+
+
+class _OfConversation(Spend):
+    conversation: Conversation
+    project: Project
+
+
+class ConversationSpend(_OfConversation, kw_only=True):
+    first_request_at: float
+    last_request_at: float
+    hours_alive: float
+    hours_active: float
+    peak_context: int
+    title: Optional[Title] = None
+
+
+class KindSpend(Struct):
+    kind: Own
+    tokens: int
+    usd: float
+
+
+class RebuildCause(Struct):
+    cause: Own
+    diagnosis: Optional[Diagnosis]
+    count: int
+    tokens: int
+    extra_usd: float
+
+
+class Rebuilds(Struct):
+    count: int
+    tokens: int
+    extra_usd: float
+    by_cause: list[RebuildCause]
+
+
+class Return(Struct):
+    """The first request after a long pause."""
+
+    conversation: Conversation
+    project: Project
+    time: float
+    pause_seconds: float
+    context_before: int
+    context_after: int
+    usd: float
+
+
+class ProjectFloor(Struct):
+    project: Project
+    median: int
+    lowest: int
+    samples: int
+
+
+class WhatIf(Struct):
+    main_usd: float
+    ttl_5m_usd: float
+    ttl_1h_usd: float
+    cold_returns: int
+    clean_returns_saving_usd: float
+    smaller_floor_saving_usd: float
+    reread_above_100k_usd: float
+
+
+class Finding(Struct):
+    kind: Own
+    usd: float
+    what: Own
+    change: Own
+
+
+class RuleScore(Struct):
+    rule: Own
+    accuracy: Optional[float]
+    misses_caught: int
+    misses_caught_share: Optional[float]
+    false_alarms: int
+    cold_calls_true_share: Optional[float]
+    rewrite_cost_median_error: Optional[float]
+    compacted_size_median_error: Optional[float]
+
+
+class Backtest(Struct):
+    prompts: int
+    misses: int
+    compactions: int
+    rules: list[RuleScore]
+
+
+class Report(Struct, omit_defaults=True):
+    period: Period
+    totals: Totals
+    by_kind: list[KindSpend]
+    by_band: list[BandSpend]
+    by_lifetime: list[LifetimeSpend]
+    by_day: list[DaySpend]
+    by_project: list[ProjectSpend]
+    by_model: list[ModelSpend]
+    by_conversation: list[ConversationSpend]
+    rebuilds: Rebuilds
+    returns: list[Return]
+    floors: list[ProjectFloor]
+    what_if: WhatIf
+    unpriced_models: dict[Model, int]
+    unreadable_lines: int
+    unreadable_in: dict[File, int]
+    skipped: list[Name]
+    set_aside_requests: int
+    history_kept: bool
+    prices_checked: Own
+    findings: list[Finding]
+    # Only on request, as each has to load the requests themselves.
+    backtest: Optional[Backtest] = None
+    timelines: Optional[list[Timeline]] = None
+    floor_history: Optional[FloorHistory] = None
+
+
+def dollars(amount: float) -> float:
+    """Rounded as every amount in a report is."""
+    return round(amount, 6)
