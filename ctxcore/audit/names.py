@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 
-from ctxcore import prices
+from ctxcore import models, prices
 
 
 class Own(str):
@@ -56,7 +56,7 @@ class Model(Name):
     noun = "model"
 
     def public(self) -> str | None:
-        listed = prices.canonical(self)
+        listed = models.canonical(self)
         return listed if listed in prices.LIST else None
 
 
