@@ -11,7 +11,7 @@ import sys
 from ctxcore.claude import git
 
 # `claude --worktree` makes its checkouts here, and removes them when the work is done.
-_CLIENT_WORKTREES = "/.claude/worktrees/"
+CLIENT_WORKTREES = "/.claude/worktrees/"
 _LONGEST_FOLDER_NAME = 200  # the client cuts a longer one here and adds a hash
 
 
@@ -20,7 +20,7 @@ def project_of(directory: str) -> str:
     path = _with_slashes(directory)
     if _is_on_this_system(path):
         path = git.repository_of_worktree(path) or path
-    return normalised(path).partition(_CLIENT_WORKTREES)[0]
+    return normalised(path).partition(CLIENT_WORKTREES)[0]
 
 
 def started_in(so_far: str, cwd: str, folder: str) -> str:

@@ -6,20 +6,18 @@ import json
 from collections.abc import Sequence
 
 from ctxcore.display import formats
+from ctxcore.render import columns
 
 
 def print_json(value: object) -> None:
+    """All in ASCII, so that no control character reaches the terminal."""
     print(json.dumps(value, indent=2))
 
 
 def print_table(rows: Sequence[Sequence[str]], right: Sequence[int] = (), indent: str = "") -> None:
     """`right` lists the columns of figures."""
-    cells = [[formats.printable(cell) for cell in row] for row in rows]
-    widths = [max(map(formats.width, column)) for column in zip(*cells)]
-    for row in cells:
-        gaps = [" " * (width - formats.width(cell)) for cell, width in zip(row, widths)]
-        padded = (g + c if i in right else c + g for i, (c, g) in enumerate(zip(row, gaps)))
-        print((indent + "  ".join(padded)).rstrip())
+    for line in columns.lines(rows, right):
+        print((indent + line).rstrip())
 
 
 def usd(amount: float | None) -> str:

@@ -2,26 +2,34 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
+from typing import Union
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from ctxcore.display.formats import printable
+from ctxcore.display import formats
+from ctxcore.render import columns
+
+Part = Union[str, tuple[str, str]]  # text, or text and its style
+
+_PIPE_WIDTH = 200  # a pipe has no edge to cut at
 
 
 class Screen:
     def __init__(self) -> None:
         self._console = Console(markup=False, emoji=False, highlight=False)
-        if not self._console.is_terminal:
-            self._console.width = 200  # a pipe has no edge to cut at
+        if not self._console.is_terminal and "COLUMNS" not in os.environ:
+            self._console.width = _PIPE_WIDTH
 
-    def say(self, *parts: str | tuple[str, str]) -> None:
-        """A part is text, or text and its style."""
-        pairs = ((part, "") if isinstance(part, str) else part for part in parts)
-        self._console.print(Text.assemble(*((printable(text), style) for text, style in pairs)))
+    def say(self, *parts: Part, indent: int = 0) -> None:
+        """One paragraph, wrapped. Each of its lines is indented."""
+        paragraph = Text.assemble(*map(_printable, parts))
+        for line in paragraph.wrap(self._console, max(1, self._console.width - indent)):
+            line.rstrip()
+            line.pad_left(indent)
+            self._console.print(line, soft_wrap=True)
 
     def heading(self, title: str) -> None:
         self.say()
@@ -36,21 +44,23 @@ class Screen:
     def table(
         self, title: str, header: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1
     ) -> None:
-        """The first `names` columns are text, and give way in a narrow terminal."""
-        table = Table(
-            box=box.SIMPLE_HEAD,
-            show_edge=False,
-            pad_edge=False,
-            header_style="dim",
-            padding=(0, 0, 0, 1),
-        )
-        for index, name in enumerate(header):
-            if index < names:
-                table.add_column(Text(name), overflow="fold")
-            else:
-                table.add_column(Text(name), justify="right", no_wrap=True)
-        for row in rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        if table.row_count:
-            self.heading(title)
-            self._console.print(table)
+        """The first `names` columns are text, and give way in a narrow terminal.
+
+        A column of empty cells is left out, and so is a table without rows.
+        """
+        body = list(rows)
+        if not body:
+            return
+        filled = [index for index in range(len(header)) if any(row[index] for row in body)]
+        cells = [[row[index] for index in filled] for row in [header, *body]]
+        figures = [place for place, index in enumerate(filled) if index >= names]
+        top, *lines = columns.lines(cells, figures, self._console.width)
+        self.heading(title)
+        self._console.out(top, style="dim")
+        self._console.out("─" * max(map(formats.width, [top, *lines])), style="dim")
+        self._console.out("\n".join(lines))
+
+
+def _printable(part: Part) -> tuple[str, str]:
+    text, style = (part, "") if isinstance(part, str) else part
+    return formats.printable(text), style
