@@ -16,110 +16,145 @@ from ctxcore.system import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxcore.live.state import State
-    from ctxcore.scripts.run import Call
+    from collections.abc import Mapping
+
+    from ctxcore.config import Config
+    from ctxcore.jsonio import Object
 
 REPLACED, INHERITED = "replaced", "inherited"
 PATIENCE = 0.8
 GIVE_UP = 30
+# Later than this, as after a restart, a run's process id may belong to something else.
+_FORGET_AFTER = 4 * GIVE_UP
 _FRESH_FOR = 30
+_TIMER_SLACK = 0.5
 _LARGEST_OUTPUT = 16 << 10
-# Like the client, show nothing of a command that fails.
-_SHELL_SCRIPT = '/bin/sh -c "$1" || : >"$2"'
+
+
+class Options:
+    """The earlier command, its refresh interval and its role, from our command's arguments."""
+
+    def __init__(self, args: list[str]) -> None:
+        given = dict(zip(args[::2], args[1::2]))
+        self.command = given.get("--beside") or _from_hex(given.get("--beside-hex", ""))
+        self.every = parse_number(given.get("--every", ""))
+        self.role = given.get("--as", "")
 
 
 def parse(args: list[str]) -> tuple[str, float | None, str]:
-    """The earlier command, its refresh interval and its role, from our command's arguments."""
-    options = dict(zip(args[::2], args[1::2]))
+    options = Options(args)
+    return options.command, options.every, options.role
+
+
+def _from_hex(digits: str) -> str:
     try:
-        command = options.get("--beside") or bytes.fromhex(options.get("--beside-hex", "")).decode()
+        return bytes.fromhex(digits).decode(errors="surrogatepass")
     except ValueError:
-        command = ""
-    return command, parse_number(options.get("--every", "")), options.get("--as", "")
+        return ""
 
 
-def rows(call: Call, state: State) -> str:
-    command, every, role = parse(call.args)
-    if not command or role == REPLACED:
+def rows(
+    args: list[str],
+    stdin: bytes,
+    payload: Object,
+    config: Config,
+    stem: str,
+    now: float,
+    problems: list[str],
+) -> str:
+    """What the earlier line prints, with no final newline. `stem` starts this chat's files."""
+    options = Options(args)
+    if not options.command or options.role == REPLACED:
         return ""
     try:
-        output = _output(call, state, command, every or _FRESH_FOR)
+        try:
+            output = _Runs(stem, now, problems).output(options, stdin, payload, config.env)
+        except OSError as error:
+            problems.append(f"state: {error}")
+            output = _without_state(options, stdin, config.env, now, problems)
     except (OSError, ValueError) as error:
-        call.problems.append(f"the other status line: {error}")
+        problems.append(f"the other status line: {error}")
         return ""
     return output.decode(errors="replace").rstrip("\r\n")
 
 
-def _output(call: Call, state: State, command: str, fresh_for: float) -> bytes:
-    if sys.platform != "win32":
-        try:
-            return _in_background(call, state, command, fresh_for)
-        except OSError as error:
-            call.problems.append(f"state: {error}")
-    return _in_foreground(command, call)
+def _without_state(
+    options: Options, stdin: bytes, env: Mapping[str, str], now: float, problems: list[str]
+) -> bytes:
+    """With nowhere to keep its output until the next tick, the command gets one short chance."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="ctxcore-") as folder:
+        runs = _Runs(folder + "/line", now, problems)
+        output = runs.output(options, stdin, {}, env)
+        runs.stop()
+        return output
 
 
-def _input_key(call: Call, command: str) -> int:
+def _input_key(command: str, payload: Object, env: Mapping[str, str]) -> int:
     """Changes when the client would have run the command without a timer."""
-    cost = {**jsonio.obj(call.payload.get("cost")), "total_duration_ms": 0}
-    seen = [command, call.config.env.get("COLUMNS"), {**call.payload, "cost": cost}]
+    cost = {**jsonio.obj(payload.get("cost")), "total_duration_ms": 0}
+    seen = [command, env.get("COLUMNS"), {**payload, "cost": cost}]
     return digest(repr(seen).encode(errors="replace"))
 
 
-if sys.platform != "win32":
+class _Runs:
+    """The latest run of the command for one chat, and the output of the run before it."""
 
-    def _in_background(call: Call, state: State, command: str, fresh_for: float) -> bytes:
-        last, key = state.get("beside"), _input_key(call, command)
-        system.make_folder(state.folder)
-        if _is_running(state):
-            if call.now - last.get("started", call.now) > GIVE_UP:
-                _kill(last["pid"])
-                call.problems.append(f"the other status line ran over {GIVE_UP} s; stopped")
-            return _read(state.stem + ".shown")
-        if last.get("key") == key and 0 <= call.now - last["started"] < fresh_for - 0.5:
-            return _read(state.stem + ".out")
-        pid = _spawn(call, state, command)
-        state.set("beside", {"key": key, "started": call.now, "pid": pid})
-        state.save(call.now)
-        return _read(state.stem + (".out" if _finishes(pid) else ".shown"))
+    def __init__(self, stem: str, now: float, problems: list[str]) -> None:
+        self._stem = stem
+        self._now = now
+        self._problems = problems
+        self._record = stem + ".run"
+        self._latest = stem + ".out"
+        self._earlier = stem + ".shown"
+        # Filled when the command ends. Its output says nothing of that, as a child that it
+        # leaves in the background keeps the output open.
+        self._ended = stem + ".end"
+        record = _load(self._record)
+        self._key = record.get("key")
+        self._process = jsonio.count(record.get("pid"))
+        self._age = now - (jsonio.number(record.get("started")) or 0)
 
-    def _is_running(state: State) -> bool:
-        """The command inherits a lock on its output file, which frees when it ends."""
-        descriptor = system.open_file(state.stem + ".out", os.O_RDWR | os.O_CREAT)
-        try:
-            return not system.try_lock(descriptor)
-        finally:
-            os.close(descriptor)
+    def output(
+        self, options: Options, stdin: bytes, payload: Object, env: Mapping[str, str]
+    ) -> bytes:
+        if self._is_running():
+            if self._age > GIVE_UP:
+                self.stop()
+                self._problems.append(f"the other status line ran over {GIVE_UP} s; stopped")
+            return _read(self._earlier)
+        key = _input_key(options.command, payload, env)
+        is_fresh = 0 <= self._age < (options.every or _FRESH_FOR) - _TIMER_SLACK
+        if key == self._key and is_fresh:
+            return _read(self._latest)
+        self._start(options.command, stdin, env, key)
+        return _read(self._latest if self._ends_in_time() else self._earlier)
 
-    def _spawn(call: Call, state: State, command: str) -> int:
-        out = state.stem + ".out"
-        with system.Lock(state.folder):
-            os.replace(out, state.stem + ".shown")
-            system.write_file(state.stem + ".in", call.stdin)
-            stdin = system.open_file(state.stem + ".in")
-            os.unlink(state.stem + ".in")
-            stdout = system.open_file(out, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-            system.try_lock(stdout)
-        try:
-            return os.posix_spawn(
-                "/bin/sh",
-                ["sh", "-c", _SHELL_SCRIPT, "sh", command, out],
-                call.config.env,
-                file_actions=[
-                    (os.POSIX_SPAWN_DUP2, stdin, 0),
-                    (os.POSIX_SPAWN_DUP2, stdout, 1),
-                    (os.POSIX_SPAWN_OPEN, 2, "/dev/null", os.O_WRONLY, 0),
-                ],
-                setpgroup=0,
-                setsigdef=[13],  # SIGPIPE, which Python ignores
-            )
-        finally:
-            os.close(stdin)
-            os.close(stdout)
+    def stop(self) -> None:
+        if self._is_running():
+            _kill(self._process)
+            system.write_file(self._ended, b"stopped")
 
-    def _finishes(pid: int) -> bool:
+    def _is_running(self) -> bool:
+        if not self._process or abs(self._age) > _FORGET_AFTER or _read(self._ended):
+            return False
+        return not system.has_ended(self._process)
+
+    def _start(self, command: str, stdin: bytes, env: Mapping[str, str], key: int) -> None:
+        with system.Lock(system.split(self._stem)[0]):
+            system.write_file(self._earlier, _read(self._latest))
+            system.write_file(self._latest, b"")
+            system.write_file(self._ended, b"")
+            system.write_file(self._stem + ".in", stdin)
+            self._process = _spawn(command, self._stem + ".in", self._latest, self._ended, env)
+            self._age = 0
+            record = {"key": key, "started": self._now, "pid": self._process}
+            system.write_file(self._record, jsonio.dump(record))
+
+    def _ends_in_time(self) -> bool:
         waited = 0.0
-        while not os.waitpid(pid, os.WNOHANG)[0]:
+        while not _read(self._ended):
             if waited > PATIENCE:
                 return False
             pause = 0.0002 + waited / 20
@@ -127,40 +162,86 @@ if sys.platform != "win32":
             waited += pause
         return True
 
-    def _kill(group: int) -> None:
-        try:
-            os.killpg(group, 9)
-        except ProcessLookupError:  # it left a helper of its own behind, which is not ours to stop
-            return
-
 
 def _read(path: str) -> bytes:
-    descriptor = system.open_file(path, os.O_RDONLY | os.O_CREAT)
+    try:
+        descriptor = system.open_file(path)
+    except FileNotFoundError:
+        return b""
     try:
         return os.read(descriptor, _LARGEST_OUTPUT)
     finally:
         os.close(descriptor)
 
 
-def _in_foreground(command: str, call: Call) -> bytes:
-    """On Windows, or without a state folder, the command gets one short chance."""
-    import subprocess
-    import tempfile
+def _load(path: str) -> Object:
+    try:
+        return jsonio.load_object(_read(path))
+    except ValueError:
+        return {}
 
-    from ctxcore.claude.shell import shell_argv
 
-    # A file, because a pipe would be held open by whatever the command leaves running.
-    with tempfile.TemporaryFile() as output:
+# `_spawn` starts a command on the files given, and returns the id of a process that notes
+# the command's end. Like the client, it keeps no output of a command that fails.
+if sys.platform == "win32":
+    _WATCHER = """
+import os, subprocess, sys, tempfile
+source, output, ended, seconds, *argv = sys.argv[1:]
+with open(source, "rb") as file:
+    stdin = file.read()
+os.unlink(source)
+with tempfile.TemporaryFile() as printed, open(ended, "w") as end:
+    end.write("ended")  # reaches the disk when the file closes, whatever happens below
+    subprocess.run(argv, input=stdin, stdout=printed, timeout=int(seconds), check=True)
+    printed.seek(0)
+    with open(output, "wb") as file:
+        file.write(printed.read())
+"""
+
+    def _spawn(command: str, source: str, output: str, ended: str, env: Mapping[str, str]) -> int:
+        import subprocess
+
+        from ctxcore.claude.shell import shell_argv
+
+        watcher = [sys.executable, "-IS", "-c", _WATCHER, source, output, ended, str(GIVE_UP)]
+        process = subprocess.Popen(
+            [*watcher, *shell_argv(command, env)],
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP,
+        )
+        return process.pid
+
+    def _kill(process: int) -> None:
+        """The watcher stops the command by itself."""
+
+else:
+    _WATCHER = '/bin/sh -c "$1" >>"$2" || : >"$2"; echo ended >>"$3"'
+    _SIGKILL, _SIGPIPE = 9, 13
+
+    def _spawn(command: str, source: str, output: str, ended: str, env: Mapping[str, str]) -> int:
+        stdin = system.open_file(source)
+        os.unlink(source)
         try:
-            done = subprocess.run(
-                shell_argv(command, call.config.env),
-                input=call.stdin,
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                env=call.config.env,
-                timeout=PATIENCE * 2,
+            return os.posix_spawn(
+                "/bin/sh",
+                ["sh", "-c", _WATCHER, "sh", command, output, ended],
+                env,
+                file_actions=[
+                    (os.POSIX_SPAWN_DUP2, stdin, 0),
+                    (os.POSIX_SPAWN_OPEN, 1, "/dev/null", os.O_WRONLY, 0),
+                    (os.POSIX_SPAWN_OPEN, 2, "/dev/null", os.O_WRONLY, 0),
+                ],
+                setpgroup=0,
+                setsigdef=[_SIGPIPE],  # Python ignores it, and a child would inherit that
             )
-        except subprocess.TimeoutExpired:
-            raise ValueError("too slow") from None
-        output.seek(0)
-        return b"" if done.returncode else output.read(_LARGEST_OUTPUT)
+        finally:
+            os.close(stdin)
+
+    def _kill(process: int) -> None:
+        try:
+            os.killpg(process, _SIGKILL)
+        except ProcessLookupError:  # it ended just now
+            return

@@ -95,7 +95,10 @@ def status_line(call: Call) -> str:
         return ours
     from ctxcore.scripts import other_line
 
-    theirs = other_line.rows(call, conversation.state)
+    stem = conversation.state.stem
+    theirs = other_line.rows(
+        call.args, call.stdin, call.payload, call.config, stem, call.now, call.problems
+    )
     return theirs + line.RESET * ("\x1b" in theirs) + "\n" * bool(theirs) + ours
 
 
