@@ -43,7 +43,8 @@ def with_user_settings(env: Mapping[str, str]) -> dict[str, str]:
     """Adds the user's and the managed `env` blocks, for a result that no directory changes."""
     config = Config(env)
     merged = {**env, **settings.variables(settings.layers(config, ""))}
-    merged["CLAUDE_CONFIG_DIR"] = config.config_dir
+    # The folder that the settings were read from cannot be changed by them.
+    merged["CLAUDE_CONFIG_DIR"] = env.get("CLAUDE_CONFIG_DIR", "")
     for name in _PATHS:
         path = merged.get(name, "").strip()
         if path and not path.startswith(("/", "\\", "~")) and path[1:2] != ":":

@@ -1,10 +1,9 @@
-"""Which git repository a folder belongs to, read from its files: starting git is slow."""
+"""Where the git checkout around a folder begins."""
 
 from __future__ import annotations
 
 from ctxcore import system
-
-_WORKTREES = "/.git/worktrees/"
+from ctxcore.claude import git
 
 
 def ancestors(folder: str) -> list[str]:
@@ -18,11 +17,8 @@ def ancestors(folder: str) -> list[str]:
 def checkout(folder: str) -> str | None:
     """The nearest folder that holds a `.git`."""
     for candidate in ancestors(folder):
-        try:
-            system.os.stat(candidate + "/.git")
-        except (OSError, ValueError):
-            continue
-        return candidate
+        if system.exists(candidate + "/.git"):
+            return candidate
     return None
 
 
@@ -31,16 +27,6 @@ def main_checkout(folder: str) -> str | None:
     root = checkout(folder)
     if root is None:
         return None
-    try:
-        link = system.read_file(root + "/.git").decode(errors="surrogateescape")
-    except OSError:  # a folder, as in any ordinary checkout
-        return root
-    target = link.strip().removeprefix("gitdir: ")
-    if _WORKTREES not in target:  # a submodule, or the worktree of a bare repository
-        return root
-    main = target.rpartition(_WORKTREES)[0]
-    if not main.startswith(".."):
-        return main
-    import os.path  # slow to import, and git writes a relative link only when asked to
-
-    return os.path.normpath(os.path.join(root, main))
+    main = git.repository_of_worktree(root)
+    # A bare repository has no main checkout.
+    return main if main and system.exists(main + "/.git") else root

@@ -20,8 +20,11 @@ class Invocation:
         self._shell_env = dict(env)
         if environment.is_inside_client(env):
             self._shell_env = environment.without_project(env, directory)
-        self.config_dir = os.path.abspath(Config(self._shell_env).config_dir)
-        self._shell_env["CLAUDE_CONFIG_DIR"] = self.config_dir
+        folders = [os.path.abspath(folder) for folder in Config(self._shell_env).config_dirs]
+        self.config_dir = folders[0]
+        self._config_variable = {"CLAUDE_CONFIG_DIR": ",".join(folders)}
+        if self._shell_env.get("CLAUDE_CONFIG_DIR"):
+            self._shell_env.update(self._config_variable)
 
     def layers(self, directory: str | None = None) -> list[settings.Layer]:
         """The settings that the client reads here, or in another directory."""
@@ -32,7 +35,7 @@ class Invocation:
         """The `env` block of the settings beats the shell, as it does in the client."""
         inherited = self.env if directory is None else self._shell_env
         block = settings.variables(self.layers(directory))
-        return {**inherited, **block, "CLAUDE_CONFIG_DIR": self.config_dir}
+        return {**inherited, **block, **self._config_variable}
 
     def history_env(self) -> dict[str, str]:
         """The variables that hold in every directory."""

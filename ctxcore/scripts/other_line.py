@@ -11,7 +11,7 @@ import time
 
 from ctxcore import jsonio, system
 from ctxcore.config import parse_number
-from ctxcore.live.state import digest
+from ctxcore.locks import FolderLock
 from ctxcore.system import os
 
 TYPE_CHECKING = False
@@ -95,7 +95,7 @@ def _input_key(command: str, payload: Object, env: Mapping[str, str]) -> int:
     """Changes when the client would have run the command without a timer."""
     cost = {**jsonio.obj(payload.get("cost")), "total_duration_ms": 0}
     seen = [command, env.get("COLUMNS"), {**payload, "cost": cost}]
-    return digest(repr(seen).encode(errors="replace"))
+    return system.digest(repr(seen).encode(errors="replace"))
 
 
 class _Runs:
@@ -142,7 +142,7 @@ class _Runs:
         return not system.has_ended(self._process)
 
     def _start(self, command: str, stdin: bytes, env: Mapping[str, str], key: int) -> None:
-        with system.Lock(system.split(self._stem)[0]):
+        with FolderLock(system.split(self._stem)[0]):
             system.write_file(self._earlier, _read(self._latest))
             system.write_file(self._latest, b"")
             system.write_file(self._ended, b"")
