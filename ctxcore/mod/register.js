@@ -1,0 +1,179 @@
+// The mod: tells `hook.py mod` what happens in Claude Code, and draws what it answers.
+// Every rule and every sentence is in Python. ctxcore/scripts/mod_answer.py lists the answer's
+// fields, and docs/mod.md describes the whole.
+
+const PATIENCE_MS = 5000
+const RETRY_MS = 15000
+
+let command // the way of starting Python that has worked
+let memory = {} // Python's notes on this window, which it gets back with each call
+let wanted // the events that Python wants to hear of; all of them until it says
+let ended // the chat that this window last left
+let columns
+let line
+let timer
+let asked = 0
+let drawn = 0
+const blocks = new Map()
+
+async function candidates($) {
+  const root = $.plugin.root
+  const launch = JSON.parse(await $.fs.read(`${root}/.claude-plugin/launch.json`))
+  return launch.pythons.map((python) => [...python, '-ES', `${root}/${launch.script}`, 'mod'])
+}
+
+async function snapshot($) {
+  return {
+    id: await $.session.id(),
+    info: await $.session.info(),
+    usage: await $.session.usage(),
+    model: await $.session.model(),
+    cwd: await $.session.cwd(),
+    version: (await $.session.version()).version,
+    surfaces: await $.session.surfaces(),
+    statusLine: await $.settings.read({ key: 'statusLine' }),
+    hooks: await $.settings.read({ key: 'hooks' }),
+  }
+}
+
+// The answer, or undefined. Whatever goes wrong, Claude Code carries on without the mod.
+async function askPython($, event, details) {
+  const stdin = JSON.stringify({ event, details, memory, ended, columns, ...(await snapshot($)) })
+  const options = { stdin, env: await $.process.hookEnv(), timeoutMs: PATIENCE_MS }
+  for (const argv of command ? [command] : await candidates($)) {
+    try {
+      const answer = JSON.parse((await $.process.run(argv, options)).stdout)
+      command = argv
+      return answer
+    } catch (error) {
+      $.ui.log(`${argv[0]}: ${error}`, { to: 'debug' })
+    }
+  }
+}
+
+async function consult($, event, details) {
+  if (wanted && !wanted.includes(event)) return undefined
+  const number = ++asked
+  const answer = await askPython($, event, details).catch(() => undefined)
+  if (!answer && !command) wanted = []
+  if (number > drawn) {
+    drawn = number
+    keep($, answer ?? { wake_ms: RETRY_MS })
+  }
+  if (answer) await act($, answer)
+  return answer
+}
+
+// What lasts until the next answer. A line that could not be renewed is taken down.
+function keep($, answer) {
+  wanted = answer.events ?? wanted
+  if (answer.pinned_line !== line?.pinned) $.ui.status(answer.pinned_line)
+  if (answer.line !== line?.own) $.ui.invalidate('ui.render')
+  line = { own: answer.line, pinned: answer.pinned_line }
+  timer?.cancel()
+  if (answer.wake_ms) timer = $.clock.after(answer.wake_ms, () => consult($, 'timer'))
+}
+
+// What happens once.
+async function act($, answer) {
+  memory = { ...memory, ...answer.memory }
+  if (answer.command) await $.command.register(answer.command)
+  if (answer.say) say($, answer.say)
+  if (answer.report) await show($, answer.report)
+  if (answer.draft) await draft($, answer.draft)
+  if (answer.toast) $.ui.toast(answer.toast.text, { timeoutMs: answer.toast.ms })
+  if (answer.notice) await $.ui.notify(answer.notice.text, { title: answer.notice.title })
+}
+
+function say($, text) {
+  for (const row of text.split('\n').filter(Boolean)) $.ui.log(row)
+}
+
+async function show($, text) {
+  const id = crypto.randomUUID()
+  blocks.set(id, text)
+  const { isPlaced } = await $.ui.place({ id })
+  if (isPlaced) return
+  blocks.delete(id)
+  say($, text)
+}
+
+// Goes in front of what the box holds, which keeps its images and pastes.
+async function draft($, { text, no_box }) {
+  await $.prompt.fill({ text: '', mode: 'append', cursor: 0 })
+  const { isFilled } = await $.prompt.fill({ text, mode: 'insert' })
+  if (!isFilled) await show($, `${no_box}\n${text}`)
+}
+
+// For what nothing should wait for.
+function tell($, event, details) {
+  $.clock.after(0, () => consult($, event, details))
+}
+
+// The answer's `mark` tells the command hooks, which run next, that the event was answered.
+async function relay($, e, next) {
+  const answer = await consult($, e.hook_event_name, e)
+  return next({ ...e, ...answer?.mark })
+}
+
+async function submit($, e, next) {
+  const details = { origin: e.origin.kind, command: e.command, turnId: e.turnId }
+  const question = (await consult($, 'prompt', details))?.question
+  if (!question) return next(e)
+  const reply = await $.ui.ask(question.text, question).then(
+    (label) => ({ choice: question.choices[question.options.indexOf(label)] }),
+    (error) => ({ error: String(error) }),
+  )
+  const answer = await consult($, 'reply', reply)
+  if (!answer?.drop) return next(e)
+  // Claude Code puts a dropped prompt back in the box, and it stays there across the command.
+  if (answer.run) $.clock.after(0, () => run($, answer.run))
+  return { drop: answer.drop }
+}
+
+async function run($, name) {
+  try {
+    await $.command.run({ command: name })
+  } finally {
+    await consult($, 'ran')
+  }
+}
+
+export function register(on) {
+  on('session.start', async ($, e, next) => {
+    await consult($, 'start')
+    return next(e)
+  })
+  on('session.end', async ($, e, next) => {
+    ended = { reason: e.reason, path: (await $.session.info()).transcriptPath }
+    return next(e)
+  })
+  on('session.state', ($, e, next) => {
+    tell($, 'state')
+    return next(e)
+  })
+  on('session.attach', ($, e, next) => {
+    tell($, 'state')
+    return next(e)
+  })
+  on('classic.SessionStart', ($, e, next) => relay($, e, next))
+  on('classic.UserPromptSubmit', ($, e, next) => relay($, e, next))
+  on('classic.PostToolBatch', ($, e, next) => relay($, e, next))
+  on('classic.Stop', ($, e, next) => relay($, e, next))
+  on('prompt.submit', ($, e, next) => submit($, e, next))
+  on('command.run', { command: 'ctx' }, async ($, e) => {
+    await consult($, 'command', { args: e.args, columns: e.presentation.columns })
+    return {} // any text given here would go to the model
+  })
+  on('ui.render', { component: 'Placed' }, ($, e, next) => {
+    const text = blocks.get(e.props.id)
+    return text ? h($.ui.resolve(e).Text, {}, text) : next(e)
+  })
+  on('ui.render', { component: 'StatusLine' }, ($, e, next) => {
+    if (columns !== e.viewport?.columns) tell($, 'resize')
+    columns = e.viewport?.columns
+    if (!line?.own) return next(e)
+    const text = [e.props.text, line.own].filter(Boolean).join('\n')
+    return next({ ...e, props: { ...e.props, text } })
+  })
+}
