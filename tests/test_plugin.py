@@ -22,7 +22,7 @@ STORE_STUB = "#!/bin/sh\necho Python was not found >&2\nexit 49\n"
 def test_every_event_runs_the_same_command_whatever_its_source():
     events = ["SessionStart", "SessionEnd", "UserPromptSubmit", "PostToolBatch", "Stop"]
     group = {"hooks": [{"type": "command", "command": COMMAND, "timeout": 10}]}
-    assert HOOKS == {event: [group] for event in events}
+    assert {event: [group] for event in events} == HOOKS
     assert MANIFEST["version"] == __version__
     assert (ROOT / MODULES).is_file()
 
@@ -46,7 +46,7 @@ def test_the_hook_finds_a_python_that_is_no_stub_and_never_blocks(home, chat, sh
     done = subprocess.run(
         [program, *shell[1:], COMMAND],
         input=json.dumps(payload).encode(),
-        env={**os.environ, "PATH": str(programs), "CLAUDE_PLUGIN_ROOT": str(root)},
+        env={**os.environ, "PATH": f"{programs}:/usr/bin:/bin", "CLAUDE_PLUGIN_ROOT": str(root)},
         capture_output=True,
     )
     assert done.returncode == 0
