@@ -1,15 +1,21 @@
-// For the mod; run by tests/lint-mod.
+// Run by tests/lint-js.
 import js from '@eslint/js'
+import globals from 'globals'
 
 export default [
+  { ignores: ['ctxcore/render/page/vendor/'] },
   js.configs.recommended,
+  { rules: { eqeqeq: 'error', 'prefer-const': 'error' } },
   {
+    files: ['ctxcore/render/page/**/*.js'],
+    languageOptions: { globals: { ...globals.browser, d3: 'readonly' } },
+  },
+  {
+    files: ['ctxcore/mod/*.js'],
     languageOptions: { globals: { h: 'readonly', crypto: 'readonly' } },
+    // The mod stays thin: rules, thresholds and sentences belong in Python.
     rules: {
-      eqeqeq: 'error',
-      'prefer-const': 'error',
       'max-len': ['error', 100],
-      // Rules, thresholds and sentences belong in Python.
       'max-lines': ['error', 199],
       'no-magic-numbers': ['error', { ignore: [0] }],
       'no-restricted-syntax': [
