@@ -7,4 +7,4 @@ if __name__ == "__main__":
     bundle.use()
     from ctxcore.scripts import run
 
-    run.main(run.status_line, fallback="ctxcore failed: run its doctor\n")
+    run.main(run.status_line)

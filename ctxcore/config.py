@@ -25,7 +25,7 @@ class Config:
         self.home = env.get("USERPROFILE" if sys.platform == "win32" else "HOME") or _home()
         self.config_dirs = self._config_dirs()
         self.config_dir = self.config_dirs[0]
-        self.state_dir = self._path(self._text("STATE_DIR") or self.config_dir + "/.ctx-guard")
+        self.state_dir = self._own_path("STATE_DIR") or self.config_dir + "/.ctx-guard"
         self.warn = self._number("WARN") or 200_000
         self.urgent = self._number("URGENT") or 400_000
         self.hours = self._number("HOURS") or 8
@@ -38,8 +38,8 @@ class Config:
         self.colour = not env.get("NO_COLOR")
         self.segments = self._text("SEGMENTS").replace(",", " ").split()
         self.language = self._language()
-        chosen_prices = self._text("PRICES")
-        self.prices_path = self._path(chosen_prices or self.state_dir + "/prices.json")
+        chosen_prices = self._own_path("PRICES")
+        self.prices_path = chosen_prices or self.state_dir + "/prices.json"
         self.prices = self._prices(file_required=bool(chosen_prices))
 
     def client_switch(self, name: str) -> bool:
@@ -58,6 +58,12 @@ class Config:
         if path == "~" or path.startswith(("~/", "~\\")):
             return self.home + path[1:]
         return path
+
+    def _own_path(self, name: str) -> str:
+        """A relative one starts at the home folder, so that it is the same from any directory."""
+        path = self._path(self._text(name))
+        is_absolute = path.startswith(("/", "\\")) or path[1:2] == ":"
+        return path if is_absolute or not path else f"{self.home}/{path}"
 
     def _config_dirs(self) -> list[str]:
         """Other tools take a list with commas here. The first is where settings and state go."""

@@ -7,14 +7,35 @@ _FAMILIES = ("opus", "sonnet", "haiku", "fable", "mythos")
 _DECORATIONS = ("v1", "v2", "latest", "0", "thinking")
 _ROUTES = ("", "0", "beta", "thinking", "nitro", "floor", "exacto", "200k")
 
+_canonical: dict[str, str] = {}
+
 
 def is_claude(model: str) -> bool:
     """A reply that names no model is taken for Claude's."""
     return not model or canonical(model).startswith("claude-")
 
 
+def is_claude_version(model: str) -> bool:
+    """True for the id of one Claude model, and false for a name that a gateway resolves."""
+    return is_claude(model) and any(part.isdigit() for part in canonical(model).split("-"))
+
+
+def same(one: str, other: str) -> bool:
+    return one == other or _comparable(one) == _comparable(other)
+
+
+def _comparable(model: str) -> str:
+    return canonical(model).lower().removesuffix("[1m]")
+
+
 def canonical(model: str) -> str:
     """One spelling for the API's, Bedrock's, Vertex's and gateways' ids of a Claude model."""
+    if model not in _canonical:
+        _canonical[model] = _respell(model)
+    return _canonical[model]
+
+
+def _respell(model: str) -> str:
     _, claude, rest = model.lower().strip().removesuffix("[1m]").rpartition("claude")
     rest, *routes = rest.partition("@")[0].split(":")
     if not claude or rest[:1] not in ("-", "_", " ") or not set(routes) <= set(_ROUTES):

@@ -95,6 +95,11 @@ class Rates:
     def write(self, lifetime: int | None) -> float:
         return self.write_1h if lifetime == ttl.ONE_HOUR else self.write_5m
 
+    def usd(self, plain: int, write: int, write_1h: int, read: int, output: int) -> float:
+        """`write_1h` is part of `write`."""
+        written = (write - write_1h) * self.write_5m + write_1h * self.write_1h
+        return plain * self.plain + written + read * self.read + output * self.output
+
 
 class Prices:
     """The list, under the user's own prices.

@@ -37,7 +37,10 @@ def digest(data: bytes) -> int:
 
 
 def exists(path: str) -> bool:
-    return os.access(path, os.F_OK)
+    try:
+        return os.access(path, os.F_OK)
+    except ValueError:  # a null byte or a lone surrogate
+        return False
 
 
 def is_link(path: str) -> bool:

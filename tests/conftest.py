@@ -13,11 +13,12 @@ import pytest
 from freezegun import freeze_time
 
 import ctxcore.index.shapes  # noqa: F401  (first imported under freezegun, it gets a fake datetime)
+from ctxcore.claude import payload as payloads
 from ctxcore.claude import settings
 from ctxcore.claude.projects import folder_name
 from ctxcore.cli.main import main
 from ctxcore.config import Config
-from ctxcore.live.conversation import Conversation
+from ctxcore.live import chat as chats
 from ctxcore.scripts import run
 from tests.chat import NOW, OPUS, Chat
 
@@ -56,12 +57,17 @@ class Home:
     def read(self, source, later=0, **env):
         """The reading of a chat or of a payload."""
         payload = self.payload(source) if isinstance(source, Chat) else source
-        return Conversation(payload, Config({**os.environ, **env}), NOW + later).reading
+        return chats.read(
+            payloads.parse(payload), Config({**os.environ, **env}), NOW + later
+        ).reading
 
     def run(self, script, stdin, later=0, args=(), **env):
         stdin = stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode()
-        call = run.Call(stdin, list(args), {**os.environ, **env}, NOW + later)
-        return run.run(script, call, "FAILED").decode()
+        env = {**os.environ, **env}
+        output, afterwards = run.run(script, lambda: stdin, list(args), env, NOW + later)
+        if afterwards:
+            afterwards()
+        return output.decode()
 
     def line(self, source, later=0, args=(), **env):
         payload = self.payload(source) if isinstance(source, Chat) else source
@@ -108,11 +114,12 @@ def home(tmp_path, monkeypatch, capsys):
         if name.startswith(_INHERITED) or name in ("NO_COLOR", "COLUMNS"):
             monkeypatch.delenv(name)
     env = {"HOME": made.root, "USERPROFILE": made.root, "CLAUDE_CONFIG_DIR": made.config}
-    for name, value in {**env, "TZ": "UTC", "LANG": "C.UTF-8"}.items():
+    for name, value in {**env, "TZ": "UTC", "LANG": "C.UTF-8", "CTX_GUARD_HISTORY": "0"}.items():
         monkeypatch.setenv(name, str(value))
     monkeypatch.setitem(settings.MANAGED_FOLDERS, sys.platform, str(tmp_path / "managed"))
     monkeypatch.chdir(made.project)
-    time.tzset()
+    if hasattr(time, "tzset"):
+        time.tzset()
     return made
 
 

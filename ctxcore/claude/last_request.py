@@ -1,174 +1,141 @@
-"""Finds the last request of the live main conversation, and what happened since."""
+"""Finds the last request of the main conversation, and what has happened since."""
 
 from __future__ import annotations
 
-from ctxcore.claude import records
-from ctxcore.claude.records import Request
-from ctxcore.jsonio import text
-from ctxcore.live.state import digest
+from ctxcore import models, system, ttl
+from ctxcore.claude import replies, requests
+from ctxcore.claude.events import Since
+from ctxcore.claude.requests import Request
+from ctxcore.fields import Fields
+from ctxcore.jsonio import obj, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ctxcore.claude.records import Since
     from ctxcore.claude.transcript import Transcript
-    from ctxcore.jsonio import Object
-    from ctxcore.live.state import State
 
-
-_REWIND_REACH = 32 << 20
-_TTL_REACH = 50  # requests
-_NO_PARENT = -1
+TTL_REACH = 50  # requests
 WORTH_A_BOOKMARK = 200 << 10
 
 
-class Tail:
-    def __init__(self) -> None:
-        self.request: Request | None = None
-        self.alias = ""  # the model as the client named it, which a gateway may answer otherwise
-        self.offset = 0  # of the request's line
-        self.since: Since = {}
+class Tail(Fields):
+    """The end of a transcript. Without a request, `request.context` is 0."""
+
+    request: Request = Request()
+    since: Since = Since()
+    offset: int = 0  # of the request's last line
+    asked_as: str = ""  # the model that the client asked for; a gateway may answer with another
+    thinking: str = ""  # the kind that the client asked for
+    summed: int = 0  # the context as its passes add up, if it took several
 
 
-class LiveRecords:
-    """The records of the live main conversation, newest first.
+class Bookmark(Fields):
+    """The tail as it was when the file ended at `end`."""
 
-    A prompt continues from its parent, which after a rewind is far back. The other
-    forks in the tree (parallel tools, hooks, progress) abandon nothing.
-    """
-
-    def __init__(self, file: Transcript, stop: int = 0) -> None:
-        self._file, self._stop = file, stop
-        self.limit = file.size  # lines that start from here on were seen, or abandoned
-        self.abandoned = 0.0  # when the newest abandoned reply came
-
-    def __iter__(self) -> Iterator[tuple[int, Object]]:
-        for start, record in self._file.backwards(self._file.size, self._stop):
-            if record.get("isSidechain"):
-                continue
-            # A prompt without a parent starts over, unless no record names a parent.
-            if self.limit == _NO_PARENT and record.get("parentUuid"):
-                return
-            if self.limit != _NO_PARENT and start >= self.limit:
-                if not self.abandoned and (request := records.main_request(record)):
-                    self.abandoned = request.ended
-                continue
-            yield start, record
-            if _may_branch(record):
-                parent = text(record["parentUuid"])
-                self.limit = (self._find(parent, start) or start + 1) if parent else _NO_PARENT
-
-    def _find(self, parent: str, end: int) -> int | None:
-        """A place in the parent's line, if the conversation can continue from there."""
-        needle, found = f'"{parent}"'.encode(errors="replace"), end
-        while (found := self._file.rfind(needle, end - _REWIND_REACH, found)) >= 0:
-            if self._file.read(found - 9, found).rstrip().endswith(b'"uuid":'):
-                # A parent behind a compaction is a message that the compaction kept.
-                return found if self._file.find(b'"compact_boundary"', found, end) < 0 else None
-        return None
+    end: int = 0
+    check: int = 0
+    tail: Tail = Tail()
 
 
-def _may_branch(record: Object) -> bool:
-    if "parentUuid" not in record or record.get("isCompactSummary"):
-        return False
-    if record.get("type") == "user":
-        return records.user_kind(record) != records.RESULT
-    return record.get("subtype") == "local_command"
-
-
-def read(file: Transcript, state: State) -> Tail:
-    """The tail. A long search leaves a bookmark, so that it is not repeated."""
+def read(file: Transcript, bookmark: Bookmark) -> tuple[Tail, Bookmark]:
+    """The tail, and the bookmark to keep. A long search leaves one, so that it is not repeated."""
     before = file.bytes_read
-    tail = _from_bookmark(file, state.get("bookmark")) or _search(file, LiveRecords(file))
+    tail = _from_bookmark(file, bookmark) or _search(file)
     if file.bytes_read - before > WORTH_A_BOOKMARK:
-        state.set("bookmark", _bookmark(file, tail))
-    return tail
+        bookmark = Bookmark(end=file.size, check=_check(file, tail, file.size), tail=tail)
+    return tail, bookmark
 
 
-def _search(file: Transcript, live: LiveRecords) -> Tail:
-    tail = Tail()
-    for start, record in live:
-        tail.request = records.main_request(record)
-        if tail.request:
-            tail.offset, tail.alias = start, text(record.get("requestedModel"))
-            tail.since.setdefault("busy", record["message"].get("stop_reason") == "tool_use")
-            if records.passes(usage := record["message"]["usage"]):
-                plain, write, _, read, _ = records.tokens(usage)
-                tail.since["summed"] = plain + write + read
-            if live.abandoned > tail.request.ended:
-                tail.since["abandoned"] = live.abandoned
-            _look_before(file, start, record, tail.request)
+def on_model(file: Transcript, model: str, last: Request) -> Request:
+    """The last request that this model answered, if its cache can still hold the conversation."""
+    older = replies.backwards(replies.MainBranch(file))
+    for reply in older:
+        request = reply.request
+        if reply.since().compacted or last.started - request.ended > ttl.ONE_HOUR + ttl.GRACE:
             break
-        if "compacted" not in tail.since:
-            tail.since = {**records.event(record), **tail.since}
-    return tail
+        if request.context and models.same(request.model, model):
+            request.ttl = request.ttl or _earlier_ttl(request, older)
+            return request
+    return Request()
 
 
-def _look_before(file: Transcript, offset: int, reply: Object, request: Request) -> None:
-    """Fill in when the request started, and its TTL if it wrote nothing to the cache."""
-    reference = reply.get("requestRef")
-    first_block, asked, logged, earlier = request.ended, 0.0, 0.0, 0
-    for _, record in file.backwards(offset):
-        if record.get("isSidechain"):
-            continue
-        if other := records.main_request(record):
-            if other.id == request.id and not earlier:
-                # Tool results may stand between the lines of one reply.
-                first_block, asked = other.ended, 0.0
-            else:
-                earlier += 1
-            request.ttl = request.ttl or other.ttl
-        elif reference and record.get("id") == reference:
-            logged = records.time_of(record)
-        elif record.get("type") == "user" and not (asked or earlier):
-            asked = records.time_of(record)
-        if ((logged or earlier) and request.ttl) or earlier > _TTL_REACH:
-            break
-    request.started = records.start_time(logged, asked, first_block)
+def _search(file: Transcript) -> Tail:
+    branch = replies.MainBranch(file)
+    older = replies.backwards(branch)
+    since = Since()
+    for reply in older:
+        if not since.compacted:
+            since = _turn_state(reply).updated(reply.since()).updated(since)
+        if reply.request.context:
+            if branch.abandoned > reply.request.ended:
+                since.abandoned = branch.abandoned
+            reply.request.ttl = reply.request.ttl or _earlier_ttl(reply.request, older)
+            return _tail_of(reply, since)
+        if reply.lines and not since.compacted:
+            since.unmetered = True
+    return Tail(since=since)
 
 
-def _bookmark(file: Transcript, tail: Tail) -> Object:
-    return {
-        "end": file.size,
-        "check": _checksum(file, tail.offset, file.size),
-        "offset": tail.offset,
-        "alias": tail.alias,
-        "request": tail.request and vars(tail.request),
-        "since": tail.since,
-    }
+def _turn_state(reply: replies.Reply) -> Since:
+    return Since(busy=reply.request.stop_reason == requests.TOOL_USE)
 
 
-def _from_bookmark(file: Transcript, mark: Object) -> Tail | None:
-    """The tail from the lines added since the bookmark, if the file still fits it."""
-    end = mark.get("end", 0)
-    if not 0 < end <= file.size or (end < file.size and b"\n" not in file.read(end - 1, end + 1)):
-        return None
-    if mark["check"] != _checksum(file, mark["offset"], end):
-        return None
-    live = LiveRecords(file, stop=end)
-    tail = _search(file, live)
-    if tail.request:
-        return tail
-    # A rewind to before the bookmark may have abandoned what it recorded.
-    if live.limit < end and (
-        live.limit == _NO_PARENT or _holds_conversation(file, live.limit, end)
-    ):
-        return None
-    tail.offset, tail.alias = mark["offset"], mark["alias"]
-    tail.request = Request(**mark["request"]) if mark["request"] else None
-    if "compacted" not in tail.since:
-        tail.since = {**mark["since"], **tail.since}
-    return tail
-
-
-def _holds_conversation(file: Transcript, parent: int, end: int) -> bool:
-    return any(
-        record.get("type") in ("user", "assistant", "system")
-        for _, record in file.backwards(end, file.line_at(parent)[1])
+def _tail_of(reply: replies.Reply, since: Since) -> Tail:
+    line = reply.lines[0]
+    usage = obj(line["message"].get("usage"))
+    return Tail(
+        request=reply.request,
+        since=since,
+        offset=reply.offset,
+        asked_as=text(line.get("requestedModel")),
+        thinking=text(obj(obj(reply.logged.get("params")).get("thinking")).get("type")),
+        summed=requests.tokens(usage).context if requests.passes(usage) else 0,
     )
 
 
-def _checksum(file: Transcript, offset: int, end: int) -> int:
+def _earlier_ttl(request: Request, older: Iterator[replies.Reply]) -> int:
+    """A request that wrote nothing has the TTL of the last one that did, at the same vendor."""
+    is_claude = models.is_claude(request.model)
+    for _, reply in zip(range(TTL_REACH if is_claude else 1), older):
+        if reply.request.ttl and models.is_claude(reply.request.model) == is_claude:
+            return reply.request.ttl
+    return 0
+
+
+def _from_bookmark(file: Transcript, bookmark: Bookmark) -> Tail | None:
+    """The bookmark's tail with the lines added since, unless they change its request."""
+    if not _fits(file, bookmark):
+        return None
+    branch = replies.MainBranch(file, stop=bookmark.end)
+    added = next(replies.backwards(branch))
+    if added.lines or _rewound_past(file, branch, bookmark.end):
+        return None
+    tail = bookmark.tail.copy()
+    newer = added.since()
+    tail.since = newer if newer.compacted else tail.since.updated(newer)
+    return tail
+
+
+def _fits(file: Transcript, bookmark: Bookmark) -> bool:
+    end = bookmark.end
+    if not bookmark.tail.offset < end <= file.size:
+        return False
+    in_mid_line = end < file.size and b"\n" not in file.read(end - 1, end + 1)
+    return not in_mid_line and bookmark.check == _check(file, bookmark.tail, end)
+
+
+def _rewound_past(file: Transcript, branch: replies.MainBranch, end: int) -> bool:
+    """Whether a rewind has abandoned something that lies before `end`."""
+    if branch.started_over:
+        return True
+    if branch.limit >= end:
+        return False
+    abandoned = file.backwards(end, file.line_at(branch.limit)[1])
+    return any(record.get("type") in ("user", "assistant", "system") for _, record in abandoned)
+
+
+def _check(file: Transcript, tail: Tail, end: int) -> int:
     """Changes if the file was rewritten around the request or the bookmark."""
-    return digest(file.read(offset, min(end, offset + 2048)) + file.read(end - 512, end))
+    request = file.read(tail.offset, min(end, tail.offset + 2048))
+    return system.digest(request + file.read(end - 512, end))

@@ -20,7 +20,7 @@ LARGEST_CHUNK = 256 << 10
 
 USAGE = b'"input_tokens"'
 # A line that holds none of these is bookkeeping, and is not parsed.
-_MARKERS = (USAGE, b'"user"', b'"subtype"', b'"api-request"')
+_MARKERS = (USAGE, b'"user"', b'"assistant"', b'"subtype"', b'"api-request"')
 _SKIMMED = ("parentUuid", "isSidechain", "type", "timestamp")
 
 
@@ -48,20 +48,23 @@ class Transcript:
     def find(self, needle: bytes, start: int, end: int) -> int:
         chunk = FIRST_CHUNK
         while start < end:
-            found = self.read(start, min(end, start + chunk + len(needle))).find(needle)
-            if found >= 0:
-                return start + found
-            start, chunk = start + chunk, min(chunk * 4, LARGEST_CHUNK)
+            place = self.read(start, min(end, start + chunk + len(needle))).find(needle)
+            if place >= 0:
+                return start + place
+            start += chunk
+            chunk = _grown(chunk)
         return -1
 
     def rfind(self, needle: bytes, start: int, end: int) -> int:
-        start, chunk = max(start, 0), FIRST_CHUNK
+        start = max(start, 0)
+        chunk = FIRST_CHUNK
         while start < end:
             low = max(start, end - chunk - len(needle))
-            found = self.read(low, end).rfind(needle)
-            if found >= 0:
-                return low + found
-            end, chunk = end - chunk, min(chunk * 4, LARGEST_CHUNK)
+            place = self.read(low, end).rfind(needle)
+            if place >= 0:
+                return low + place
+            end -= chunk
+            chunk = _grown(chunk)
         return -1
 
     def line_at(self, position: int) -> tuple[int, int]:
@@ -73,17 +76,19 @@ class Transcript:
     def forwards(self, needle: bytes) -> Iterator[tuple[int, Object]]:
         """Offset and content of the first records whose line holds `needle`."""
         end = 0
-        while (found := self.find(needle, end, min(self.size, LOOK_AHEAD))) >= 0:
-            start, end = self.line_at(found)
+        while (place := self.find(needle, end, min(self.size, LOOK_AHEAD))) >= 0:
+            start, end = self.line_at(place)
             for record in self.parse(start, end):
                 yield start, record
 
     def backwards(self, end: int, stop: int = 0) -> Iterator[tuple[int, Object]]:
         """Offset and content of the records between two line starts, newest first."""
-        stop, chunk = max(stop, end - LOOK_BACK), FIRST_CHUNK * 2
+        stop = max(stop, end - LOOK_BACK)
+        chunk = FIRST_CHUNK * 2
         while end > stop:
             low = max(stop, end - chunk)
             block = self.read(low, end)
+            # Where the block's first whole line starts; 0 if it lies inside one long line.
             first = block.find(b"\n", 0, len(block) - 1) + 1 if low > stop else 0
             if first or low == stop:
                 yield from _records_in(block, first, low)
@@ -92,7 +97,7 @@ class Transcript:
                 start = max(stop, self.rfind(b"\n", stop, low) + 1)
                 yield from ((start, record) for record in reversed(self.parse(start, end)))
                 end = start
-            chunk = min(chunk * 4, LARGEST_CHUNK)
+            chunk = _grown(chunk)
 
     def parse(self, start: int, end: int) -> list[Object]:
         """The records of one line. A long one is parsed whole only if it may be a reply."""
@@ -111,9 +116,9 @@ class Transcript:
             return record
         for name in _SKIMMED:
             key = f'"{name}":'.encode()
-            found = self.find(key, start, end)
-            if found >= 0:
-                value = self.read(found + len(key), min(end, found + 200))
+            place = self.find(key, start, end)
+            if place >= 0:
+                value = self.read(place + len(key), min(end, place + 200))
                 try:
                     record[name] = jsonio.scan(jsonio.decode(value))[0]
                 except ValueError:
@@ -135,6 +140,11 @@ class Transcript:
         if len(lines) == 1 and head.startswith(b'{"'):
             return None if self.size > FIRST_CHUNK else "its only line is half-written"
         return "not a transcript (expected one JSON record per line)"
+
+
+def _grown(chunk: int) -> int:
+    """What is sought is nearly always close, so a search starts small."""
+    return min(chunk * 4, LARGEST_CHUNK)
 
 
 def _records_in(block: bytes, first: int, offset: int) -> Iterator[tuple[int, Object]]:

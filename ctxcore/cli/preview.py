@@ -7,7 +7,8 @@ import json
 
 from ctxcore.cli.invocation import Invocation
 from ctxcore.jsonio import Object
-from ctxcore.scripts.run import Call, hook, status_line
+from ctxcore.scripts import hook, status_line
+from ctxcore.scripts.call import Call
 from ctxcore.setup.sample import sample
 
 _NARROW = 30
@@ -22,12 +23,13 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     env = dict(config.env)
     if not (invocation.colour or env.get("FORCE_COLOR")):
         env["NO_COLOR"] = "1"
+    yellow = int(config.warn * 0.75 + config.urgent * 0.25)
+    red = int(config.urgent) + 60_000
     with sample(env, invocation.directory, invocation.now) as made:
 
         def call(payload: Object, **extra: str) -> Call:
-            return Call(json.dumps(payload).encode(), [], {**made.env, **extra}, invocation.now)
+            return Call(json.dumps(payload).encode, [], {**made.env, **extra}, invocation.now)
 
-        yellow, red = int(config.warn * 0.75 + config.urgent * 0.25), int(config.urgent) + 60_000
         states = {
             "new": call(made.payload(0)),
             "warm": call(made.payload(80_000)),
@@ -40,6 +42,7 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
             "narrow": call(made.payload(yellow), COLUMNS=str(_NARROW)),
         }
         for name, state in states.items():
-            print(f"{name:<11} {status_line(state)}", end="")
-        print("\n" + json.loads(hook(call(made.hook_payload())))["systemMessage"])
+            print(f"{name:<11} {status_line.rows(state)}", end="")
+        warning, _ = hook.message(call(made.hook_payload()))
+    print("\n" + warning)
     return 0

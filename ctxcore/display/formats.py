@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+_ROUNDING_ERROR = 1e-6
+
+
+def estimate(figure: str, estimated: bool) -> str:
+    return "~" + figure if estimated else figure
+
 
 def tokens(count: float, estimated: bool = False) -> str:
     mark = "~" if estimated else ""
@@ -30,13 +36,15 @@ def usd(amount: float) -> str:
 
 def duration(seconds: float, exact: bool = False) -> str:
     """Rounded down: "2h", or "2h 5m" if exact."""
-    whole = int(seconds)
+    whole = int(seconds + _ROUNDING_ERROR)
     if whole < 3600:
         return f"{whole}s" if whole < 60 else f"{whole // 60}m"
     if whole < 48 * 3600:
-        large, small = f"{whole // 3600}h", f"{whole % 3600 // 60}m"
+        large = f"{whole // 3600}h"
+        small = f"{whole % 3600 // 60}m"
     else:
-        large, small = f"{whole // 86400}d", f"{whole % 86400 // 3600}h"
+        large = f"{whole // 86400}d"
+        small = f"{whole % 86400 // 3600}h"
     return f"{large} {small}" if exact and not small.startswith("0") else large
 
 
@@ -49,14 +57,17 @@ def printable(text: str) -> str:
 
 def width(text: str) -> int:
     """Terminal cells."""
-    if all(char < "\u0300" or char in "█░…" for char in text):  # spares the import
+    if text.isascii() or all(char < "\u0300" or char in "█░…" for char in text):
         return len(text)
-    from unicodedata import category, east_asian_width
+    return sum(map(_cells, text))
 
-    return sum(
-        0 if category(char) in ("Mn", "Me") else 2 if east_asian_width(char) in "WF" else 1
-        for char in text
-    )
+
+def _cells(char: str) -> int:
+    from unicodedata import category, east_asian_width  # slow to import, and seldom needed
+
+    if category(char) in ("Mn", "Me"):
+        return 0
+    return 2 if east_asian_width(char) in "WF" else 1
 
 
 def cut(text: str, cells: int, ellipsis: str = "…") -> str:

@@ -1,159 +1,200 @@
-"""The parts of the line. Each returns its text, or None when it has nothing to show."""
+"""The parts of the line. Each function returns its part, or None if it has nothing to show."""
 
 from __future__ import annotations
 
 from ctxcore import system
-from ctxcore.display import formats
-from ctxcore.display.words import Words
-from ctxcore.jsonio import number, obj, text
+from ctxcore.claude.payload import FIVE_HOURS, SEVEN_DAYS
+from ctxcore.display import formats, words
 from ctxcore.live import autocompact, cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ctxcore.jsonio import Object
+    from ctxcore.claude.payload import Payload
+    from ctxcore.live.limits import Standing
     from ctxcore.live.reading import Reading
 
-# Ends a segment that needs attention. The line highlights it; it also shows without colour.
-URGENT = "!"
+# Ends a part that needs attention now. The line highlights it; it also shows without colour.
+ALARM = "!"
 _HIGH_LIMIT = 80
 _BAR_CELLS = 10
-_LIMITS = {"5h": "five_hour", "7d": "seven_day"}
+
+
+class Part:
+    """On a narrow line `short` stands in for the text, and what is `urgent` is dropped last."""
+
+    def __init__(self, text: str, short: str = "", urgent: bool = False) -> None:
+        self.text = text
+        self.short = short or text
+        self.urgent = urgent
 
 
 class View:
     """All that a segment may look at."""
 
-    def __init__(self, reading: Reading, payload: Object, project_dir: str, blind: bool) -> None:
-        self.reading, self.payload, self.project_dir = reading, payload, project_dir
+    def __init__(self, reading: Reading, payload: Payload, blind: bool = False) -> None:
+        self.reading = reading
+        self.payload = payload
         self.blind = blind  # the input was bad, so an unknown context is not a new chat
-        self.say = Words(reading.config.language)
-
-    @property
-    def directory(self) -> str:
-        workspace = obj(self.payload.get("workspace"))
-        return text(workspace.get("current_dir")) or text(self.payload.get("cwd"))
+        self.say = words.Words(reading.config.language)
 
 
-def context(view: View) -> str:
-    if view.reading.context:
-        return formats.tokens(view.reading.context, view.reading.estimated)
-    return view.say("no_data" if view.blind else "new")
+def context(view: View) -> Part:
+    reading = view.reading
+    if reading.context:
+        return Part(formats.tokens(reading.context, reading.estimated), urgent=True)
+    is_new = not (view.blind or reading.facts.unmetered)
+    return Part(view.say(words.NEW_CHAT if is_new else words.NO_CONTEXT), urgent=True)
 
 
-def factor(view: View) -> str | None:
-    return formats.factor(view.reading.x_factor) if view.reading.x_factor else None
+def factor(view: View) -> Part | None:
+    value = view.reading.x_factor
+    if not value:
+        return None
+    return Part(formats.estimate(formats.factor(value), view.reading.factor_estimated))
 
 
-def cache_state(view: View) -> str | None:
-    return cache_text(view.reading, view.say) if view.reading.context else None
+def cache_state(view: View) -> Part | None:
+    return cache_part(view.reading, view.say) if view.reading.context else None
 
 
-def cache_text(reading: Reading, say: Words) -> str:
-    state, left = reading.cache.state, reading.cache.seconds_left
+def cache_part(reading: Reading, say: words.Words) -> Part:
+    state = reading.cache.state
+    left = reading.cache.seconds_left
     if reading.compacted:
-        return say("compacted")
-    if state == cache.COLD:
+        return Part(say(words.COMPACTED))
+    if reading.cache.cause:
+        why = say.cause(reading.cache.cause)
         if reading.cache.cause == cache.EXPIRED and reading.idle is not None:
-            return say("cold", why=say("idle", time=formats.duration(reading.idle)))
-        return say("cold", why=say(reading.cache.cause or cache.EXPIRED))
+            why = say(words.IDLE, time=formats.duration(reading.idle))
+        return Part(say(words.COLD, why=why), say(words.COLD_SHORT), reading.heavy)
     if state != cache.WARM or left is None:
-        return say(state)
-    expiring = reading.heavy and left <= (300 if reading.cache.ttl == 3600 else 60)
-    return say("left", time=formats.duration(left)) + (URGENT if expiring else "")
+        return Part(say({cache.WARM: words.WARM, cache.OFF: words.OFF}.get(state, words.UNKNOWN)))
+    time = formats.duration(left)
+    mark = ALARM if reading.expiring else ""
+    short = say(words.LEFT_SHORT, time=time) + mark
+    return Part(say(words.LEFT, time=time) + mark, short, reading.expiring)
 
 
-def price(view: View) -> str | None:
-    reading, say = view.reading, view.say
+def price(view: View) -> Part | None:
+    reading = view.reading
     if not reading.context or reading.compacted:
         return None
-    cold = reading.cache.state == cache.COLD
-    usd = reading.cold_usd if cold else reading.warm_usd
-    cost = say("tokens", size=context(view)) if usd is None else formats.usd(usd)
-    # Without a TTL the write price is a guess; without a cache state, so is the read price.
-    guess = not reading.cache.ttl if cold else reading.cache.state == cache.UNKNOWN
-    return say("rewrite" if cold else "per_call", cost="~" * (guess and usd is not None) + cost)
+    if reading.cache.state == cache.COLD or reading.at_stake:
+        phrase = words.REWRITE if reading.cache.state == cache.COLD else words.AT_STAKE
+        cost = _cost(view, reading.cold_usd, reading.rewrite_estimated)
+        return Part(view.say(phrase, cost=cost), cost, reading.heavy)
+    # Without a cache state, the read price is a guess.
+    guess = reading.price_estimated or reading.cache.state == cache.UNKNOWN
+    return Part(view.say(words.PER_REQUEST, cost=_cost(view, reading.warm_usd, guess)))
 
 
-def compaction(view: View) -> str | None:
-    room = autocompact.room(view.reading, view.project_dir)
+def _cost(view: View, usd: float | None, estimated: bool) -> str:
+    if usd is None:
+        return view.say(words.TOKENS, size=context(view).text)
+    return formats.estimate(formats.usd(usd), estimated)
+
+
+def compaction(view: View) -> Part | None:
+    seconds = view.reading.compacts_in
+    if seconds is not None and seconds <= autocompact.IDLE_SOON:
+        return Part(view.say(words.COMPACTS_IN, amount=formats.duration(seconds)), urgent=True)
+    room = view.reading.room
     if room is None:
         return None
-    return (
-        view.say("compacts_in", size=formats.tokens(room, True))
-        if room
-        else view.say("compacts_next")
-    )
+    if not room:
+        return Part(view.say(words.COMPACTS_NEXT), urgent=True)
+    return Part(view.say(words.COMPACTS_IN, amount=formats.tokens(room, estimated=True)))
 
 
-def bar(view: View) -> str | None:
-    limit = autocompact.threshold(view.reading, view.project_dir)
+def bar(view: View) -> Part | None:
+    limit = view.reading.compacts_at
     if not limit or not view.reading.context:
         return None
     share = min(1.0, view.reading.context / limit)
     full, empty = "#-" if view.reading.config.ascii else "█░"
-    return (full * round(share * _BAR_CELLS)).ljust(_BAR_CELLS, empty) + f" {int(share * 100)}%"
+    cells = (full * round(share * _BAR_CELLS)).ljust(_BAR_CELLS, empty)
+    return Part(f"{cells} {int(share * 100)}%")
 
 
-def model(view: View) -> str | None:
-    name = text(obj(view.payload.get("model")).get("display_name")) or view.reading.model
-    return name and f"{name} {view.reading.facts.get('effort', '')}".strip()
+def model(view: View) -> Part | None:
+    reading = view.reading
+    # Behind a gateway, the client's label is not that of the model that answers.
+    label = "" if reading.facts.alias else view.payload.model_label
+    name = label or reading.model
+    return Part(f"{name} {reading.facts.effort}".strip()) if name else None
 
 
-def directory(view: View) -> str | None:
-    path = view.directory.rstrip("/\\") or view.directory
-    return "~" if path == view.reading.config.home else system.split(path)[1] or path
+def directory(view: View) -> Part | None:
+    path = view.payload.directory.rstrip("/\\") or view.payload.directory
+    if path == view.reading.config.home:
+        return Part("~")
+    return Part(system.split(path)[1] or path) if path else None
 
 
-def branch(view: View) -> str | None:
+def branch(view: View) -> Part | None:
     from ctxcore.claude import git
 
-    return git.branch(view.directory) if view.directory else None
+    name = git.branch(view.payload.directory) if view.payload.directory else None
+    return Part(name) if name else None
 
 
-def cost(view: View) -> str | None:
-    spent = number(obj(view.payload.get("cost")).get("total_cost_usd"))
-    return view.say("spent", cost=formats.usd(spent)) if spent else None
+def cost(view: View) -> Part | None:
+    spent = view.payload.spent_usd
+    return Part(view.say(words.SPENT, cost=formats.usd(spent))) if spent else None
 
 
-def _limit(view: View, window: str, least: float = 0) -> str | None:
-    limit = obj(obj(view.payload.get("rate_limits")).get(_LIMITS[window]))
-    percent, resets = number(limit.get("used_percentage")), number(limit.get("resets_at"))
-    if percent is None or percent < least:
+def limit_part(limit: Standing, now: float, say: words.Words) -> Part:
+    short = f"{limit.window} {int(limit.percent)}%"
+    if limit.full_in is not None:
+        text = say(words.FULL, limit=short, time=formats.duration(max(60, limit.full_in)))
+        return Part(text, short, urgent=True)
+    text = short
+    if limit.resets_at:
+        text = say(words.RESETS, limit=short, time=formats.duration(limit.resets_at - now, True))
+    return Part(text, short, urgent=limit.percent >= _HIGH_LIMIT)
+
+
+def _limits(view: View, windows: list[str]) -> list[Part]:
+    limits = (limit for limit in view.reading.occasion.limits if limit.window in windows)
+    return [limit_part(limit, view.reading.now, view.say) for limit in limits]
+
+
+def five_hours(view: View) -> Part | None:
+    return next(iter(_limits(view, [FIVE_HOURS])), None)
+
+
+def seven_days(view: View) -> Part | None:
+    return next(iter(_limits(view, [SEVEN_DAYS])), None)
+
+
+def pressing_limits(view: View) -> Part | None:
+    shown, _ = chosen(view.reading.config.segments)
+    hidden = [window for window in (FIVE_HOURS, SEVEN_DAYS) if window not in shown]
+    parts = [part for part in _limits(view, hidden) if part.urgent]
+    if not parts:
         return None
-    if not resets:
-        return f"{window} {int(percent)}%"
-    left = resets - view.reading.now
-    if left <= 0:  # the figure is of a window that has ended
-        return None
-    return view.say(
-        "resets", window=window, percent=int(percent), time=formats.duration(left, True)
-    )
+    text = " / ".join(part.text for part in parts)
+    return Part(text, " / ".join(part.short for part in parts), urgent=True)
 
 
-def high_limit(view: View) -> str | None:
-    shown = chosen(view.reading.config.segments)[0]
-    high = (_limit(view, window, _HIGH_LIMIT) for window in _LIMITS if window not in shown)
-    return " / ".join(filter(None, high))
+def miss(view: View) -> Part | None:
+    causes = view.payload.cache.miss_causes if view.payload.cache else ()
+    why = ", ".join(causes).replace("_", " ")
+    return Part(view.say(words.MISS, why=why)) if why else None
 
 
-def miss(view: View) -> str | None:
-    causes = obj(obj(view.payload.get("prompt_cache")).get("last_miss_cause")).get("causes")
-    names = ", ".join(map(text, causes)).replace("_", " ") if isinstance(causes, list) else ""
-    return view.say("miss", why=names) if names else None
-
-
-# Most important first: a narrow terminal drops segments from the end of this table.
-REGISTRY: dict[str, Callable[[View], str | None]] = {
+# Most important first: a narrow line gives up the last ones first, unless they are urgent.
+REGISTRY: dict[str, Callable[[View], Part | None]] = {
     "context": context,
     "cache": cache_state,
-    "autocompact": compaction,
     "price": price,
+    "limit": pressing_limits,
+    "autocompact": compaction,
     "factor": factor,
-    "limit": high_limit,
-    "5h": lambda view: _limit(view, "5h"),
-    "7d": lambda view: _limit(view, "7d"),
+    FIVE_HOURS: five_hours,
+    SEVEN_DAYS: seven_days,
     "bar": bar,
     "model": model,
     "branch": branch,
@@ -169,12 +210,12 @@ _GROUPS = {"default": DEFAULT, "all": (*DEFAULT, *REGISTRY)}
 
 def chosen(names: list[str]) -> tuple[list[str], list[str]]:
     """The segments that a CTX_GUARD_SEGMENTS list picks, and what is wrong with it."""
-    spelled = dict.fromkeys(
-        each for name in names for each in _GROUPS.get(name.lower(), [name.lower()])
-    )
-    problems = [
-        f"CTX_GUARD_SEGMENTS has {name[:40]!r}; expected default, all, {', '.join(REGISTRY)}"
-        for name in spelled
-        if name not in REGISTRY
-    ]
-    return [name for name in spelled if name in REGISTRY] or list(DEFAULT), problems
+    picked: list[str] = []
+    problems = []
+    for name in map(str.lower, names):
+        if name in _GROUPS or name in REGISTRY:
+            picked += _GROUPS.get(name, [name])
+        else:
+            expected = ", ".join([*_GROUPS, *REGISTRY])
+            problems.append(f"CTX_GUARD_SEGMENTS has {name[:40]!r}; expected {expected}")
+    return list(dict.fromkeys(picked or DEFAULT)), problems

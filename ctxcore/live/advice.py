@@ -1,81 +1,160 @@
-"""Prices carrying on, /compact and /clear. docs/numbers.md has the model."""
+"""Prices carrying on, /compact and /clear, and picks one. docs/numbers.md has the model."""
 
 from __future__ import annotations
 
-from ctxcore.live.cache import COLD, OFF
-from ctxcore.live.reading import TYPICAL_SUMMARY
+from ctxcore.fields import Fields
+from ctxcore.live import autocompact, cache, fresh_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ctxcore.live.reading import Reading
     from ctxcore.prices import Rates
 
-CONTINUE, COMPACT, CLEAR = "continue", "compact", "clear"
-SUMMARY_OUTPUT = 3_500
-# A step must save more than its estimate can be off by: nine summaries in ten are
-# under 20k, and floors differ by a few thousand from chat to chat.
-_MARGIN = {COMPACT: 20_000 - TYPICAL_SUMMARY, CLEAR: 5_000}
+CONTINUE = "continue"
+COMPACT = "compact"
+CLEAR = "clear"
+# Two more things to advise, for a cache that is about to expire.
+COMPACT_BEFORE_LEAVING = "compact before leaving"
+LEAVE_IT_TO_THE_CLIENT = "leave it to the client"
+
+# Compacting is advised where most chats go on long enough to gain by it: three in four
+# of this size have more requests than this still to come.
+_COMPACT_FROM = 150_000
+REQUESTS_TO_COME = 35
+_COMPACT_UNPRICED_FROM = 200_000
 
 
-class Option:
-    """`now_usd` is the step and the request after it; `later_usd` each further request."""
+class Option(Fields):
+    name: str = ""
+    context: int = 0  # straight after the step
+    saves: bool = False  # later requests cost less
+    now_usd: float | None = None  # the step, and the request after it
+    reread_usd: float | None = None  # what the model then spends on reading things again
+    later_usd: float | None = None  # each further request
+    payback: int | None = None  # requests until it has paid for itself, the next one included
 
-    def __init__(self, name: str, context: int, saves: bool = False) -> None:
-        self.name, self.context, self.saves = name, context, saves
-        self.now_usd: float | None = None
-        self.later_usd: float | None = None
-        self.payback: int | None = None  # requests, the next one included
+
+class Advice(Fields):
+    """What to do if the task goes on. For a new topic it is always /clear."""
+
+    action: str = CONTINUE
+    cold: bool = False  # whether the options are priced for a cold cache
+    carry_on: Option = Option()
+    compact: Option = Option()
+    clear: Option = Option()
+
+    @property
+    def options(self) -> list[Option]:
+        return [self.carry_on, self.compact, self.clear]
 
 
-def options(reading: Reading, rewarmed: bool = False) -> list[Option]:
-    """Continue, compact and clear, in that order; nothing if the context is unknown.
+def of(reading: Reading, rewarmed: bool = False) -> Advice:
+    """`rewarmed` advises for after a request that is already on its way."""
+    cold = reading.cache.state == cache.COLD and not rewarmed
+    advice = _priced(reading, cold)
+    if cold and not reading.compacted:
+        is_large = advice.carry_on.context >= fresh_start.CLEAR_WHEN_COLD_FROM
+        advice.action = CLEAR if is_large and advice.clear.saves else CONTINUE
+    elif not rewarmed and _client_compacts_soon(reading):
+        advice.action = LEAVE_IT_TO_THE_CLIENT
+    elif not rewarmed and reading.expiring and advice.compact.saves:
+        advice.action = COMPACT_BEFORE_LEAVING
+    elif is_worth_compacting(advice):
+        advice.action = COMPACT
+    return advice
 
-    `rewarmed` prices them for after a request that is already on its way.
-    """
-    if not reading.context:
-        return []
-    found = [Option(CONTINUE, reading.context)]
-    for name, size in (COMPACT, reading.floor + TYPICAL_SUMMARY), (CLEAR, reading.floor):
-        saves = reading.context - size > _MARGIN[name]
-        found.append(Option(name, size, saves and not (reading.compacted and name == COMPACT)))
-    for option in found:
-        if rates := reading.rates(option.context):
-            _price(option, reading, rates, reading.cache.state == COLD and not rewarmed)
-            _compare(option, found[0])
-    return found
+
+def once_expired(reading: Reading) -> Advice:
+    """The prices as they will be when the cache has gone."""
+    return _priced(reading, cold=True)
 
 
 def rewrite_usd(reading: Reading) -> float | None:
     """The likely cost of a cold request, where `cold_usd` is the most that it can cost."""
+    return once_expired(reading).carry_on.now_usd
+
+
+def _client_compacts_soon(reading: Reading) -> bool:
+    return reading.compacts_in is not None and reading.compacts_in <= autocompact.IDLE_SOON
+
+
+def is_worth_compacting(advice: Advice) -> bool:
+    context = advice.carry_on.context
+    if not advice.compact.saves:
+        return False
+    if advice.compact.payback is None:  # the model has no price
+        return context >= _COMPACT_UNPRICED_FROM
+    return context >= _COMPACT_FROM and advice.compact.payback <= REQUESTS_TO_COME
+
+
+def _priced(reading: Reading, cold: bool) -> Advice:
+    carry_on = _carry_on(reading, cold)
+    summarised = reading.floor + fresh_start.TYPICAL_SUMMARY
+    compact = _fresh_start(reading, COMPACT, summarised, fresh_start.COMPACT)
+    clear = _fresh_start(reading, CLEAR, reading.floor, fresh_start.CLEAR)
+    rates = reading.rates(carry_on.context)
+    if rates and compact.now_usd is not None:
+        compact.now_usd += _summary_usd(reading, rates, cold)
+    if reading.compacted:
+        compact.saves = False
+    compact.payback = _payback(compact, carry_on)
+    clear.payback = _payback(clear, carry_on)
+    return Advice(cold=cold, carry_on=carry_on, compact=compact, clear=clear)
+
+
+def _carry_on(reading: Reading, cold: bool) -> Option:
     context = reading.context or 0
+    option = Option(name=CONTINUE, context=context)
     rates = reading.rates(context)
-    return _request(reading, context, rates, rates.write(reading.cache.ttl)) if rates else None
+    if rates:
+        write = rates.write(reading.cache.ttl)
+        option.now_usd = _written(reading, context, rates, write) if cold else reading.warm_usd
+        option.reread_usd = 0.0
+        option.later_usd = _read(reading, context, rates)
+    return option
 
 
-def _request(reading: Reading, context: int, rates: Rates, write: float | None) -> float:
-    """A request's input: all read from the cache, or else written after the shared prefix."""
-    if reading.cache.state == OFF:
+def _fresh_start(reading: Reading, name: str, context: int, penalty: fresh_start.Penalty) -> Option:
+    settled = context + penalty.reread_tokens
+    option = Option(name=name, context=context, saves=settled < (reading.context or 0))
+    rates = reading.rates(settled)
+    if rates:
+        write = rates.plain if reading.facts.uncached else rates.write(reading.cache.ttl)
+        option.now_usd = _written(reading, context, rates, write)
+        option.later_usd = _read(reading, settled, rates)
+        extra_request = option.later_usd + fresh_start.TYPICAL_OUTPUT * rates.output
+        option.reread_usd = penalty.reread_tokens * write + penalty.extra_requests * extra_request
+    return option
+
+
+def _summary_usd(reading: Reading, rates: Rates, cold: bool) -> float:
+    """The summary request reads everything, with a 5-minute cache whatever the chat's is."""
+    context = reading.context or 0
+    output = fresh_start.COMPACT.summary_output * rates.output
+    if cold:
+        return _written(reading, context, rates, rates.write_5m) + output
+    return _read(reading, context, rates) + output
+
+
+def _read(reading: Reading, context: int, rates: Rates) -> float:
+    return context * (rates.plain if reading.facts.uncached else rates.read)
+
+
+def _written(reading: Reading, context: int, rates: Rates, write: float) -> float:
+    """A request that finds only the prefix which all chats share."""
+    if reading.facts.uncached:
         return context * rates.plain
-    cached = context if write is None else min(reading.start.prefix, reading.floor, context)
-    return cached * rates.read + (context - cached) * (write or 0)
+    shared = min(reading.start.prefix, reading.floor, context)
+    return shared * rates.read + (context - shared) * write
 
 
-def _price(option: Option, reading: Reading, rates: Rates, cold: bool) -> None:
-    rewritten = cold or option.name != CONTINUE
-    write = rates.write(reading.cache.ttl) if rewritten else None
-    option.now_usd = _request(reading, option.context, rates, write)
-    option.later_usd = _request(reading, option.context, rates, None)
-    if option.name == COMPACT and reading.context and (whole := reading.rates(reading.context)):
-        # The summary request reads everything, with a 5-minute cache whatever the chat's is.
-        option.now_usd += _request(
-            reading, reading.context, whole, whole.write_5m if cold else None
-        )
-        option.now_usd += SUMMARY_OUTPUT * whole.output
-
-
-def _compare(option: Option, carry_on: Option) -> None:
+def _payback(option: Option, carry_on: Option) -> int | None:
     saving = (carry_on.later_usd or 0) - (option.later_usd or 0)
-    option.saves = option.saves and saving > 0
-    if option.saves:
-        extra = max(0.0, (option.now_usd or 0) - (carry_on.now_usd or 0))
-        option.payback = 1 + int(-(-extra // saving))
+    if not option.saves or saving <= 0:
+        return None
+    extra = (option.now_usd or 0) + (option.reread_usd or 0) - (carry_on.now_usd or 0)
+    return 1 + _rounded_up(max(0.0, extra) / saving)
+
+
+def _rounded_up(value: float) -> int:
+    return int(-(-value // 1))  # `math` is one more import for the hook

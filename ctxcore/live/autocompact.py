@@ -1,89 +1,124 @@
-"""The context at which Claude Code compacts by itself, where that can be known."""
+"""When Claude Code compacts a conversation by itself, where that can be known."""
 
 from __future__ import annotations
 
-from ctxcore import prices
-from ctxcore.claude import records, settings
+from ctxcore import models, prices, ttl
+from ctxcore.claude import records
 from ctxcore.config import parse_number
+from ctxcore.fields import Fields
 from ctxcore.jsonio import count, obj
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ctxcore.claude.settings import Layer
     from ctxcore.config import Config
-    from ctxcore.live.reading import Reading
+    from ctxcore.live.facts import Facts
 
 NEAR = 25_000
 SMALLEST_WINDOW = 100_000
-_STANDARD, _DEFAULT, _LARGE = 200_000, 400_000, 1_000_000
-_OUTPUT_RESERVE, _BUFFER = 20_000, 13_000
-_DEFAULT_SINCE, _GAUGE_SINCE = (2, 1, 334), (2, 1, 336)
+STANDARD_WINDOW = 200_000
+DEFAULT_WINDOW = 400_000  # on a model with a large one
+LARGE_WINDOW = 1_000_000
+_OUTPUT_RESERVE = 20_000
+_BUFFER = 13_000
+_DEFAULT_SINCE = (2, 1, 334)
+_GAUGE_SINCE = (2, 1, 336)
 # Seen to compact at no set size: Haiku 4.5, and the 4.6 models on a 1M window.
 _NO_THRESHOLD = ("haiku-4-5",)
 _NO_DEFAULT = ("-4", "-4-5", "-4-6")
 
+# A large chat that sits idle on the 1-hour cache is compacted just before the cache expires,
+# unless a subscriber is close to the 5-hour limit.
+IDLE_FROM = 200_000
+IDLE_AFTER = 54 * 60
+IDLE_SOON = 5 * 60  # from this long before, it is worth a mention
+IDLE_SINCE = (2, 1, 286)
+_IDLE_BELOW_PERCENT = 90
 
-def threshold(reading: Reading, project_dir: str) -> int | None:
-    """None if automatic compaction is off, or its rule is not known here."""
-    config, context = reading.config, reading.context or 0
+
+class Choices(Fields):
+    """What the user has set, for one model."""
+
+    enabled: bool = True
+    when_idle: bool = True
+    window: int = 0
+    percent: float = 0.0
+    largest_output: float = 0.0
+
+
+def choices(config: Config, layers: list[Layer], model: str) -> Choices:
+    chosen = Choices(
+        percent=_amount(config, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE"),
+        largest_output=_amount(config, "CLAUDE_CODE_MAX_OUTPUT_TOKENS"),
+    )
+    for layer in layers:
+        chosen.enabled = layer.values.get("autoCompactEnabled", chosen.enabled) is not False
+        chosen.when_idle = layer.values.get("idleCompaction", chosen.when_idle) is not False
+        per_model = obj(layer.values.get("modelSettings"))
+        for_model = [obj(per_model[name]) for name in per_model if models.same(name, model)]
+        for values in [layer.values, *for_model]:
+            if "autoCompactWindow" in values:
+                chosen.window = count(values["autoCompactWindow"])  # "auto" is none
     if config.client_switch("DISABLE_AUTO_COMPACT") or config.client_switch("DISABLE_COMPACT"):
+        chosen.enabled = False
+    chosen.window = int(_amount(config, "CLAUDE_CODE_AUTO_COMPACT_WINDOW")) or chosen.window
+    if chosen.window:
+        chosen.window = max(chosen.window, SMALLEST_WINDOW)
+    return chosen
+
+
+def threshold(chosen: Choices, facts: Facts) -> int | None:
+    """The context at which it compacts. None if that is off, or its rule is not known here."""
+    window = _window(chosen, facts) if chosen.enabled else None
+    if not window or (facts.context > window and not facts.compacted):
         return None
-    model = prices.canonical(reading.model or "")
-    enabled, chosen = _settings(config, project_dir, model)
-    percent = _amount(config, "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
-    window = _window(reading, model, chosen, bool(percent)) if enabled else None
-    if not window or context > window:
-        return None
-    reserve = min(_amount(config, "CLAUDE_CODE_MAX_OUTPUT_TOKENS") or window, _OUTPUT_RESERVE)
-    usable = window - reserve
-    return int(min(usable * (percent or 100) / 100, usable - _BUFFER))
+    return threshold_in(window, chosen)
 
 
-def room(reading: Reading, project_dir: str) -> int | None:
-    """Tokens left before automatic compaction, if it is near."""
-    limit = reading.context and not reading.compacted and threshold(reading, project_dir)
-    if not limit or not reading.context or limit - reading.context > NEAR:
-        return None
-    return max(0, limit - reading.context)
+def threshold_in(window: int, chosen: Choices) -> int:
+    usable = window - min(chosen.largest_output or window, _OUTPUT_RESERVE)
+    return int(min(usable * (chosen.percent or 100) / 100, usable - _BUFFER))
 
 
-def _window(reading: Reading, model: str, chosen: int, has_percent: bool) -> int | None:
-    facts = reading.facts
-    version = records.version_tuple(facts.get("version", ""))
-    largest = facts.get("window") or (_LARGE if (reading.context or 0) > _STANDARD else 0)
+def compacts_when_idle(chosen: Choices, facts: Facts, five_hour_percent: float = 0) -> bool:
+    """Whether it will, `IDLE_AFTER` seconds into a pause."""
+    return (
+        chosen.enabled
+        and chosen.when_idle
+        and facts.ttl == ttl.ONE_HOUR
+        and facts.context >= IDLE_FROM
+        and five_hour_percent < _IDLE_BELOW_PERCENT
+        and records.version_tuple(facts.version) >= IDLE_SINCE
+    )
+
+
+def _window(chosen: Choices, facts: Facts) -> int | None:
+    largest = facts.window
+    if not largest and facts.context > STANDARD_WINDOW:
+        largest = LARGE_WINDOW
     if not largest:
         return None
-    expected = min(chosen, largest) or _default(model, largest, version, has_percent)
-    gauge = facts.get("gauge") if version >= _GAUGE_SINCE else None
-    if not gauge or gauge == expected:
+    version = records.version_tuple(facts.version)
+    expected = min(chosen.window, largest) or _default(chosen, facts.model, largest, version)
+    if version < _GAUGE_SINCE or facts.gauge in (0, expected):
         return expected
     # The gauge shows what no file does, such as --autocompact. At the model's whole
     # window it may mean that compaction is off.
-    return gauge if SMALLEST_WINDOW <= gauge < largest else None
+    return facts.gauge if SMALLEST_WINDOW <= facts.gauge < largest else None
 
 
-def _default(model: str, largest: int, version: tuple[int, ...], has_percent: bool) -> int | None:
-    if model not in prices.LIST or model.endswith(_NO_THRESHOLD):
+def _default(chosen: Choices, model: str, largest: int, version: tuple[int, ...]) -> int | None:
+    name = models.canonical(model)
+    if name not in prices.LIST or name.endswith(_NO_THRESHOLD):
         return None
-    if largest == _STANDARD:
-        return _STANDARD
-    if largest != _LARGE or version < _DEFAULT_SINCE or model.endswith(_NO_DEFAULT):
+    if largest == STANDARD_WINDOW:
+        return STANDARD_WINDOW
+    if largest != LARGE_WINDOW or version < _DEFAULT_SINCE or name.endswith(_NO_DEFAULT):
         return None
-    return _LARGE if has_percent else _DEFAULT
-
-
-def _settings(config: Config, project_dir: str, model: str) -> tuple[bool, int]:
-    """Whether it is on, and the window that the user chose (0 for none)."""
-    enabled, window = True, 0
-    for path in settings.paths(config.config_dir, project_dir).values():
-        layer = settings.read(path)
-        enabled = layer.get("autoCompactEnabled", enabled) is not False
-        for name, values in [("", layer), *obj(layer.get("modelSettings")).items()]:
-            if "autoCompactWindow" in obj(values) and prices.canonical(name) in ("", model):
-                window = count(values["autoCompactWindow"])  # "auto" is none
-    window = int(_amount(config, "CLAUDE_CODE_AUTO_COMPACT_WINDOW")) or window
-    return enabled, window and max(window, SMALLEST_WINDOW)
+    return LARGE_WINDOW if chosen.percent else DEFAULT_WINDOW
 
 
 def _amount(config: Config, name: str) -> float:
     """One of the client's numeric variables. Like the client, ignore one that is not."""
-    return parse_number(config.env.get(name, "").strip()) or 0
+    value = config.env.get(name, "").strip()
+    return (parse_number(value) or 0) if value else 0

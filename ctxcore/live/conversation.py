@@ -1,176 +1,152 @@
-"""Gathers what is known about a conversation into its reading."""
+"""From a payload, a transcript and what is remembered, to a reading. Nothing here writes."""
 
 from __future__ import annotations
 
-from ctxcore import prices, system
-from ctxcore.claude import last_request, records
-from ctxcore.claude.transcript import Transcript
-from ctxcore.jsonio import count, obj, text
+from ctxcore import models, system, ttl
+from ctxcore.claude import last_request, process, records, settings
+from ctxcore.claude.payload import PROMPT, SEVEN_DAYS, START, STOP, TOOLS
+from ctxcore.live import answerer, autocompact, notes, reported
 from ctxcore.live import facts as fact_sources
-from ctxcore.live import floor
-from ctxcore.live.reading import Reading
-from ctxcore.live.state import State, is_plain_name
+from ctxcore.live.memory import Note, Start, Switch
+from ctxcore.live.reading import Occasion, Reading
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from ctxcore.claude.last_request import Tail
+    from ctxcore.claude.payload import Payload
+    from ctxcore.claude.transcript import Transcript
     from ctxcore.config import Config
-    from ctxcore.jsonio import Object
     from ctxcore.live.facts import Facts
+    from ctxcore.live.memory import Memory
 
-# Facts about the client, which outlast a request.
-_LASTING = ("window", "gauge", "alias")
-_TIMES, _SAME_TIME = ("started", "ended"), 5
-
-
-class Conversation:
-    """The transcript's facts, under the last payload's, under this payload's.
-
-    Only the status line sees a rewind or a model switch. What it knows beyond the
-    transcript is kept as a note, which holds until the transcript has a newer request
-    or the client has quit.
-    """
-
-    def __init__(self, payload: Object, config: Config, now: float) -> None:
-        self.payload = payload
-        self.problems: list[str] = []
-        self.path = text(payload.get("transcript_path"))
-        self.session = self.session_of(payload)
-        self._from_client = config.env.get("CLAUDE_CODE_SESSION_ID") == self.session
-        self.project_dir = (
-            text(obj(payload.get("workspace")).get("project_dir"))
-            or config.env.get("CLAUDE_PROJECT_DIR")
-            or text(payload.get("cwd"))
-        )
-        self.state = State(config.state_dir, self.session)
-        self.tail, start = self._read_transcript(config)
-        request = self.tail.request
-        self.anchor = f"{request.id if request else ''}/{self.tail.since.get('compacted', '')}"
-        self.on_disk = fact_sources.from_transcript(request, self.tail.since)
-        self.reading = Reading(self._gather(config, now), start, config, now)
-
-    @property
-    def lags(self) -> bool:
-        """The client writes a reply or a compaction up to 100 ms after it reports one."""
-        if not self._from_client:
-            return False
-        if self.payload.get("hook_event_name") == "Stop":
-            return self.tail.since.get("busy", False)
-        counts = fact_sources.current_usage(self.payload)
-        zeros = bool(counts) and not any(counts.values())
-        return zeros and bool(self.tail.request) and "compacted" not in self.tail.since
-
-    @staticmethod
-    def session_of(payload: Object) -> str:
-        name = system.split(text(payload.get("transcript_path")))[1]
-        return text(payload.get("session_id")) or name.removesuffix(".jsonl")
-
-    def _read_transcript(self, config: Config) -> tuple[last_request.Tail, floor.Start]:
-        try:
-            with self._open(config) as file:
-                found = last_request.read(file, self.state)
-                if not found.request and (fault := file.fault()):
-                    self.problems.append(f"{self.path}: {fault}")
-                return found, floor.start(self.path, file if found.request else None, self.state)
-        except FileNotFoundError:
-            # A new chat or a fork has no file yet; by the end of a turn there must be one.
-            if self.payload.get("hook_event_name") == "Stop" or self.payload.get("prompt_cache"):
-                self.problems.append(f"{self.path or self.session}: no such transcript")
-        except OSError as error:
-            self.problems.append(f"{self.path}: {error.strerror}")
-        return last_request.Tail(), floor.start(self.path, None, self.state)
-
-    def _open(self, config: Config) -> Transcript:
-        try:
-            return Transcript(self.path)
-        except FileNotFoundError:
-            self.path = _find(config.config_dir, self.session) or self.path
-            return Transcript(self.path)
-
-    def _gather(self, config: Config, now: float) -> Facts:
-        known: Facts = {**self.on_disk, **self._note()}
-        if self._from_client and (version := _running_version(config)):
-            known["version"] = version
-        facts: Facts = {
-            **known,
-            **fact_sources.from_payload(self.payload, known, self.tail.since, now),
-        }
-        if "model" in facts:
-            facts["model"] = self._answering_model(facts)
-        facts["ttl"] = facts.get("ttl") or _priced_ttl(facts, config, now)
-        self._leave_note(facts, config)
-        facts["ttl"] = facts["ttl"] or _requested_ttl(config)
-        return facts
-
-    def _answering_model(self, facts: Facts) -> str:
-        name, note = facts["model"], self.state.get("note")
-        unlisted = prices.canonical(name) not in prices.LIST
-        # Old clients do not record what they asked for. A reply that came while this
-        # name was chosen shows who answers to it.
-        if note.get("model") == name and note.get("anchor") != self.anchor and unlisted:
-            facts["alias"] = name
-        alias = self.tail.alias or facts.get("alias", "")
-        return fact_sources.answered_by(name, alias, self.tail.request)
-
-    def _note(self) -> Facts:
-        # Quitting undoes a rewind, and the new process may have other settings.
-        if not self.session or self.payload.get("hook_event_name") == "SessionStart":
-            return {}
-        note = self.state.get("note")
-        current = note.get("anchor") == self.anchor
-        if current and not self._from_client and system.has_ended(count(note.get("client"))):
-            current = False
-        known: Any = {key: note[key] for key in note if current or key in _LASTING}
-        return known  # type: ignore[no-any-return]
-
-    def _leave_note(self, facts: Facts, config: Config) -> None:
-        note = {key: value for key, value in facts.items() if self._is_news(key, value)}
-        if not note.keys() <= set(_LASTING):
-            note["anchor"] = self.anchor
-            note["client"] = count(config.env.get("CLAUDE_PID")) if self._from_client else 0
-        self.state.set("note", note)
-
-    def _is_news(self, key: str, value: Any) -> bool:
-        on_disk: Any = self.on_disk.get(key, False)
-        if key in _TIMES:
-            return bool(abs(value - on_disk) > _SAME_TIME)
-        if key == "effort":
-            return self.on_disk.get("cached_effort", "") not in ("", value)
-        return key not in ("anchor", "client") and bool(value != on_disk)
+# From this version, the client puts a blocked prompt back in the input box.
+RESTORES_PROMPT = (2, 1, 295)
+_HEAD = 2048
 
 
-def of_transcript(path: str, config: Config, now: float) -> Reading:
-    """The reading of a chat on disk, for a command."""
-    return Conversation({"transcript_path": path}, config, now).reading
+def read(
+    payload: Payload, file: Transcript | None, memory: Memory, config: Config, now: float
+) -> tuple[Reading, Memory]:
+    """The reading, and what to remember for the next one."""
+    memory = memory.copy()
+    tail = last_request.Tail()
+    if file:
+        tail, memory.bookmark = last_request.read(file, memory.bookmark)
+    facts, memory.note = _gather(payload, tail, memory.note, config, now)
+    if file and tail.request.context and not models.same(facts.model, tail.request.model):
+        memory.switch = _switch(file, tail, facts.model, memory.switch)
+        facts.earlier = memory.switch.earlier
+    if facts.context or facts.compacted or facts.unmetered:
+        memory.start = _start(payload, file, tail, memory.start)
+    occasion = _occasion(payload, file, tail, facts, config, now)
+    return Reading(facts, memory.start, config, now, occasion), memory
 
 
-def _find(config_dir: str, session: str) -> str | None:
-    """A conversation's transcript, in whichever project holds it."""
-    if is_plain_name(session):
-        for _, project in system.files_by_age(config_dir + "/projects"):
-            path = f"{config_dir}/projects/{project}/{session}.jsonl"
-            if system.os.access(path, system.os.F_OK):
-                return path
-    return None
+def _gather(
+    payload: Payload, tail: Tail, note: Note, config: Config, now: float
+) -> tuple[Facts, Note]:
+    """The transcript's facts, under the last payload's, under this payload's."""
+    from_client = process.session(config) == payload.session
+    # Quitting undoes a rewind, and the new process may have other settings.
+    if payload.event == START:
+        note = Note()
+    on_disk = fact_sources.of_request(tail.request, tail.since)
+    on_disk.summed = tail.summed
+    known = on_disk.updated(notes.recall(note, tail, from_client))
+    if from_client:
+        known.version = process.client_version(config) or known.version
+    known = known.updated(notes.thinking_switch(known, payload.thinking, tail))
+    known = known.updated(reported.choices(payload))
+    known = known.updated(answerer.resolve(known, tail, notes.chosen_before(note, tail)))
+    facts = reported.apply(payload, known, tail.since, now)
+    for limit in payload.limits:
+        facts.subscribed = True
+        if limit.window == SEVEN_DAYS:
+            facts.week = int(limit.resets_at)
+    facts.ttl = facts.ttl or _ttl_in_the_clients_price(facts, config, now)
+    client = process.client_id(config) if from_client else note.client
+    note = notes.leave(facts, on_disk, tail, client)
+    facts.ttl = facts.ttl or process.requested_ttl(config)
+    if not models.is_claude(facts.cached_model or facts.model):
+        # The client applies Anthropic's rules to any vendor. Only the replies can be trusted.
+        facts.ttl = on_disk.ttl
+        facts.expired = False
+        facts.client_usd = 0.0
+    return facts, note
 
 
-def _running_version(config: Config) -> str:
-    """Hooks get no version in their payload, but AI_AGENT is "claude-code_2-1-358_harness"."""
-    name, _, rest = config.env.get("AI_AGENT", "").partition("_")
-    return rest.partition("_")[0].replace("-", ".") if name == "claude-code" else ""
-
-
-def _priced_ttl(facts: Facts, config: Config, now: float) -> int:
-    """The TTL that the client's price for a fork's rewrite implies; 0 without one."""
-    context, usd = facts.get("context", 0), facts.get("client_usd")
-    if not (usd and (rates := config.prices.rates(facts.get("model", ""), context, now))):
+def _ttl_in_the_clients_price(facts: Facts, config: Config, now: float) -> int:
+    """A fork has no transcript yet, but the client's price for its rewrite tells the TTL."""
+    rates = config.prices.rates(facts.model, facts.context, now) if facts.client_usd else None
+    if rates is None:
         return 0
-    return 3600 if usd > context * (rates.write_5m + rates.write_1h) / 2 else 300
+    midway = facts.context * (rates.write_5m + rates.write_1h) / 2
+    return ttl.ONE_HOUR if facts.client_usd > midway else ttl.FIVE_MINUTES
 
 
-def _requested_ttl(config: Config) -> int:
-    """The TTL that the environment asks for, where no request has shown one."""
-    if config.client_switch("FORCE_PROMPT_CACHING_5M"):
-        return 300
-    return records.TTL_SECONDS.get(config.env.get("CLAUDE_CODE_PROMPT_CACHE_TTL", ""), 0)
+def _switch(file: Transcript, tail: Tail, model: str, saved: Switch) -> Switch:
+    anchor = f"{notes.anchor(tail)}/{tail.offset}"
+    if saved.anchor == anchor and saved.model == model:
+        return saved
+    earlier = last_request.on_model(file, model, tail.request)
+    return Switch(anchor=anchor, model=model, earlier=earlier)
+
+
+def _start(payload: Payload, file: Transcript | None, tail: Tail, saved: Start) -> Start:
+    path = file.path if file else payload.transcript_path
+    answered = file if tail.request.context else None
+    is_saved = saved.identity == _identity(path, answered, saved.head)
+    if is_saved and (payload.hurried or not saved.provisional):
+        return saved
+    from ctxcore.live import survey
+
+    start = survey.start_of(path, answered, payload.hurried)
+    start.head = min(answered.size, _HEAD) if answered else 0
+    start.identity = _identity(path, answered, start.head)
+    return start
+
+
+def _identity(path: str, file: Transcript | None, head: int) -> str:
+    """Changes if the file is another, was rewritten, or has gained its first request."""
+    return f"{system.split(path)[1]}:{system.digest(file.read(0, head)) if file else ''}"
+
+
+def _occasion(
+    payload: Payload, file: Transcript | None, tail: Tail, facts: Facts, config: Config, now: float
+) -> Occasion:
+    outdated = tail.since.compacted or tail.since.unmetered
+    occasion = Occasion(
+        event=payload.event,
+        anchor=notes.anchor(tail),
+        has_replies=bool(tail.request.context) or tail.since.unmetered,
+        context_on_disk=0 if outdated else tail.request.context,
+        busy=tail.since.busy,
+        has_crons=payload.has_crons,
+        prompt_comes_back=_prompt_comes_back(payload, tail, facts, config),
+    )
+    if facts.context or facts.compacted:
+        project_dir = payload.project_dir or config.env.get("CLAUDE_PROJECT_DIR")
+        layers = settings.layers(config, project_dir or payload.directory)
+        occasion.compaction = autocompact.choices(config, layers, facts.model)
+    if facts.subscribed:
+        from ctxcore.live import limits
+
+        occasion.limits = limits.standing(config.state_dir, payload.limits, facts, now)
+    if file and payload.event in (TOOLS, STOP):
+        from ctxcore.live import rebuilds
+
+        occasion.rebuild = rebuilds.latest(file, config.prices)
+    return occasion
+
+
+def _prompt_comes_back(payload: Payload, tail: Tail, facts: Facts, config: Config) -> bool:
+    """Whether a person typed this prompt, would see why it was held, and would get it back."""
+    return (
+        payload.event == PROMPT
+        and process.is_at_a_terminal(config)
+        and records.version_tuple(facts.version) >= RESTORES_PROMPT
+        # A slash command is not put back, and the client's own prompts open with a tag.
+        and payload.prompt.lstrip()[:1] not in ("", "/", "<")
+        # A prompt queued during a turn would be stopped with no reason on screen.
+        and not tail.since.busy
+    )

@@ -2,109 +2,134 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import NamedTuple
+from ctxcore.claude import records, replies, transcript
+from ctxcore.fields import Fields
+from ctxcore.jsonio import items, obj, text
 
-from ctxcore.claude import records
-from ctxcore.claude.last_request import LiveRecords
-from ctxcore.claude.records import Request
-from ctxcore.claude.transcript import LOOK_BACK, Transcript
-from ctxcore.jsonio import Object, obj, text
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxcore.claude.transcript import Transcript
+    from ctxcore.jsonio import Object
 
-START, SUMMARY = "start-up", "start-up and summary"
-EARLIER, REPLIES, PROMPTS = "earlier history", "replies", "prompts"
-# For sharing out one difference, in characters. An image is costly in bytes, not tokens.
-_IMAGE_WEIGHT, _LONG_WEIGHT = 6_000, 100_000
+# The sources that are not tools.
+START = "start-up"
+SUMMARY = "start-up and summary"
+EARLIER = "earlier history"
+REPLIES = "replies"
+PROMPTS = "prompts"
+RESULTS = "tool results"
+
+# For sharing out one difference, in characters. An image is costly in bytes, not in tokens.
+_IMAGE_WEIGHT = 6_000
+_SKIMMED_WEIGHT = 100_000
+# The argument that says most about a tool call is the first of these that it has.
+_SUBJECTS = ("file_path", "notebook_path", "command", "url", "pattern", "query", "description")
+_LONGEST_SUBJECT = 200
 
 
-class Jump(NamedTuple):
-    tokens: int
-    source: str
-    time: float
+class Share(Fields):
+    tokens: int = 0
+    source: str = ""  # a tool's name, or one of the constants above
+    subject: str = ""  # the file or command
+    time: float = 0.0
 
 
 class Growth:
     """Since the last compaction."""
 
     def __init__(self) -> None:
-        self.by_source: Counter[str] = Counter()
-        self.jumps: list[Jump] = []
+        self.by_source: dict[str, int] = {}
+        self.jumps: list[Share] = []  # each named after its largest part
         self.dropped = 0  # old tool results and thinking that the client cleared
 
     @property
     def context(self) -> int:
         return sum(self.by_source.values()) - self.dropped
 
+    def largest_sources(self) -> list[tuple[str, int]]:
+        return sorted(self.by_source.items(), key=lambda source: -source[1])
 
-class _Turn(NamedTuple):
-    """A request, with the tools it called and the size of what was added after it."""
-
-    request: Request
-    tools: dict[str, str]
-    added: list[tuple[str | None, int]]  # tool call id ("" if not known), or None for a prompt
+    def add(self, source: str, tokens: int) -> None:
+        if tokens:
+            self.by_source[source] = self.by_source.get(source, 0) + tokens
 
 
 def measure(file: Transcript) -> Growth:
-    turns, origin = _turns(file)
     growth = Growth()
-    if turns:
-        growth.by_source[origin] = turns[0].request.context
-    for before, after in zip(turns, turns[1:]):
-        difference = after.request.context - before.request.context
-        if difference <= 0:
-            growth.dropped -= difference
-            continue
-        shares = _share(difference, before)
-        growth.by_source.update(shares)
-        growth.jumps.append(Jump(difference, shares.most_common(1)[0][0], after.request.ended))
-    growth.jumps.sort(reverse=True)
+    origin = EARLIER if file.size > transcript.LOOK_BACK else START
+    later = None
+    for reply in replies.backwards(replies.MainBranch(file)):
+        if any(map(records.is_compaction, reply.following)):
+            origin = SUMMARY
+            break
+        if reply.request.context:
+            if later:
+                _add_difference(growth, reply, later)
+            later = reply
+    if later:
+        growth.add(origin, later.request.context)
+    growth.jumps.sort(key=lambda jump: -jump.tokens)
     return growth
 
 
-def _turns(file: Transcript) -> tuple[list[_Turn], str]:
-    turns: list[_Turn] = []
-    added: list[tuple[str | None, int]] = []
-    for _, record in LiveRecords(file):
-        if records.is_compaction(record):
-            return turns[::-1], SUMMARY
-        if request := records.main_request(record):
-            if not turns or turns[-1].request.id != request.id:
-                turns.append(_Turn(request, {}, []))
-            turns[-1].tools.update(_tool_calls(record))
-            turns[-1].added.extend(added)
-            added = []
-        elif record.get("type") == "user":
-            added += [_weigh(obj(block), record) for block in records.blocks(record)]
-    return turns[::-1], EARLIER if file.size > LOOK_BACK else START
+def _add_difference(growth: Growth, reply: replies.Reply, later: replies.Reply) -> None:
+    difference = later.request.context - reply.request.context
+    if difference <= 0:
+        growth.dropped -= difference
+        return
+    shares = _shares(difference, reply)
+    for share in shares:
+        growth.add(share.source, share.tokens)
+    jump = max(shares, key=lambda share: share.tokens)
+    jump.tokens = difference
+    jump.time = later.request.ended
+    growth.jumps.append(jump)
 
 
-def _tool_calls(record: Object) -> dict[str, str]:
-    calls = (block for block in map(obj, records.blocks(record)) if block.get("type") == "tool_use")
-    return {text(call.get("id")): text(call.get("name")) for call in calls}
+def _shares(difference: int, reply: replies.Reply) -> list[Share]:
+    """The reply's output is counted; the rest goes to what followed it, by size."""
+    shares = _added(reply)
+    rest = max(0, difference - reply.request.output)
+    weights = sum(share.tokens for share in shares)
+    for share in shares:
+        weight = share.tokens
+        share.tokens = round(rest * weight / weights)
+        rest -= share.tokens
+        weights -= weight
+    output = difference - sum(share.tokens for share in shares)
+    return [*shares, Share(tokens=output, source=REPLIES)]
 
 
-def _weigh(block: Object, record: Object) -> tuple[str | None, int]:
-    call = text(block.get("tool_use_id")) if block.get("type") == "tool_result" else None
-    return call, _LONG_WEIGHT if record.get("skimmed") else _size(block) + 1
+def _added(reply: replies.Reply) -> list[Share]:
+    """The tool results and prompts after a reply, each with its size in characters."""
+    calls = {
+        text(block.get("id")): block
+        for line in reversed(reply.lines)
+        for block in map(obj, records.blocks(line))
+        if block.get("type") == "tool_use"
+    }
+    added = []
+    for record in reply.following + reply.within:
+        if record.get("type") == "user":
+            for block in map(obj, records.blocks(record)):
+                share = _origin(block, calls)
+                share.tokens = _SKIMMED_WEIGHT if record.get("skimmed") else _size(block) + 1
+                added.append(share)
+    return added
+
+
+def _origin(block: Object, calls: dict[str, Object]) -> Share:
+    if block.get("type") != "tool_result":
+        return Share(source=PROMPTS)
+    call = calls.get(text(block.get("tool_use_id"))) or next(iter(calls.values()), {})
+    arguments = obj(call.get("input"))
+    subject = next((text(arguments[name]) for name in _SUBJECTS if name in arguments), "")
+    one_line = " ".join(subject[:_LONGEST_SUBJECT].split())
+    return Share(source=text(call.get("name")) or RESULTS, subject=one_line)
 
 
 def _size(block: Object) -> int:
+    if block.get("type") == "image":
+        return _IMAGE_WEIGHT
     content = block.get("content", block.get("text"))
-    if isinstance(content, list):
-        return sum(_size(obj(inner)) for inner in content)
-    return _IMAGE_WEIGHT if block.get("type") == "image" else len(text(content))
-
-
-def _share(difference: int, turn: _Turn) -> Counter[str]:
-    """The reply's output is counted; the rest goes to what followed it, by size."""
-    weights: Counter[str] = Counter()
-    for call, weight in turn.added:
-        tool = turn.tools.get(call or "") or next(iter(turn.tools.values()), "") or "tool results"
-        weights[PROMPTS if call is None else tool] += weight
-    rest, total = max(0, difference - turn.request.output), sum(weights.values())
-    shares: Counter[str] = Counter()
-    for source, weight in weights.items():
-        shares[source] = round(rest * weight / total)
-        rest, total = rest - shares[source], total - weight
-    shares[REPLIES] += difference - sum(shares.values())
-    return +shares
+    return len(text(content)) + sum(_size(obj(inner)) for inner in items(content))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from ctxcore.display import formats
-from ctxcore.render import columns
+from ctxcore.display import columns, formats
 
 
 def print_json(value: object) -> None:

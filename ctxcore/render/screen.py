@@ -9,8 +9,7 @@ from typing import Union
 from rich.console import Console
 from rich.text import Text
 
-from ctxcore.display import formats
-from ctxcore.render import columns
+from ctxcore.display import columns, formats
 
 Part = Union[str, tuple[str, str]]  # text, or text and its style
 

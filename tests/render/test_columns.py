@@ -1,7 +1,7 @@
 """Tables that fit."""
 
+from ctxcore.display import columns
 from ctxcore.display.formats import width
-from ctxcore.render import columns
 
 
 def test_names_give_way_and_figures_do_not():

@@ -1,0 +1,156 @@
+"""One chat, explained: in full for `status`, and on one screen for `/ctx`."""
+
+from __future__ import annotations
+
+import time
+
+from ctxcore.claude import projects
+from ctxcore.claude.payload import Payload
+from ctxcore.display import advising, columns, formats, messages, segments, sources
+from ctxcore.display import status_words as phrases
+from ctxcore.display.words import Words
+from ctxcore.live import advice, growth
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxcore.live.details import Details
+    from ctxcore.live.reading import Reading
+
+SOURCES_SHOWN = 6
+_BRIEFLY_SHOWN = 3
+_JUMPS_SHOWN = 3
+_INDENT = "  "
+# A source gets advice only if it is this large, in tokens and as a share of the context.
+_WORTH_ADVICE = 10_000
+_WORTH_ADVICE_SHARE = 0.1
+# Most projects' floor lies below this, and leaves little to trim.
+_LARGE_FLOOR = 45_000
+
+
+def full(reading: Reading, details: Details, width: int | None = None) -> list[str]:
+    say = Words(reading.config.language)
+    blocks = [
+        columns.lines(sources.rows(reading, say), right=()),
+        _spend(reading, details, say),
+        *_advice(reading, say, width),
+        _growth(details.growth, SOURCES_SHOWN, say, width),
+        _jumps(reading, details.growth, say, width),
+    ]
+    spaced = [line for block in blocks if block for line in ["", *block]]
+    return spaced[1:]
+
+
+def brief(reading: Reading, details: Details, width: int | None = None) -> list[str]:
+    """At most 20 lines, none of them empty."""
+    say = Words(reading.config.language)
+    view = segments.View(reading, Payload())
+    parts = (segments.REGISTRY[name](view) for name in segments.DEFAULT if name != "limit")
+    return [
+        " · ".join(part.text for part in parts if part),
+        *_spend(reading, details, say),
+        *(line for block in _advice(reading, say, width) for line in block),
+        *_growth(details.growth, _BRIEFLY_SHOWN, say, width),
+        *_jumps(reading, details.growth, say, width),
+    ]
+
+
+def lever(source: str, tokens: int, context: int, say: Words) -> str:
+    """What would make a source smaller; empty where that is not worth the trouble."""
+    phrase = phrases.LEVERS.get(source, phrases.OTHER_LEVER)
+    least = _LARGE_FLOOR if phrase == phrases.SMALLER_FLOOR else _WORTH_ADVICE
+    return say(phrase) if tokens >= max(least, context * _WORTH_ADVICE_SHARE) else ""
+
+
+def _spend(reading: Reading, details: Details, say: Words) -> list[str]:
+    lines = []
+    spent = details.spent
+    turn = details.last_turn
+    rough = spent.incomplete or reading.config.prices.doubtful
+    if spent.usd:
+        phrase = phrases.ONE_REQUEST if spent.requests == 1 else phrases.REQUESTS
+        count = say(phrase, count=f"{spent.requests:,}")
+        line = say(phrases.SPENT, cost=formats.estimate(formats.usd(spent.usd), rough), count=count)
+        if spent.subagent_usd:
+            line += say(phrases.BY_SUBAGENTS, cost=formats.usd(spent.subagent_usd))
+        lines.append(line + ".")
+    if turn.cost.usd:
+        line = say(phrases.LAST_TURN, cost=formats.estimate(formats.usd(turn.cost.usd), rough))
+        if turn.limit_points:
+            line += say(phrases.OF_THE_LIMIT, share=messages.limit_share(turn))
+        lines.append(line + ".")
+    if limits := reading.occasion.limits:
+        lines.append(" · ".join(segments.limit_part(one, reading.now, say).text for one in limits))
+    return lines
+
+
+def _advice(reading: Reading, say: Words, width: int | None) -> list[list[str]]:
+    if not reading.context:
+        return []
+    advised = advice.of(reading)
+    words = advising.lines(reading, advised, say)
+    if reading.compacts_in is not None and advised.action != advice.LEAVE_IT_TO_THE_CLIENT:
+        words.append(say(phrases.IDLE_COMPACTION, time=formats.duration(reading.compacts_in)))
+    if advised.carry_on.now_usd is None:
+        return [words]
+    header = [say(column) for column in phrases.OPTION_COLUMNS]
+    rows = [_option(option, reading, say) for option in advised.options]
+    return [words, _indented([header, *rows], (1, 2, 3, 4), width)]
+
+
+def _option(option: advice.Option, reading: Reading, say: Words) -> list[str]:
+    carries_on = option.name == advice.CONTINUE
+    return [
+        say(phrases.CARRY_ON) if carries_on else "/" + option.name,
+        formats.tokens(option.context, estimated=reading.estimated or not carries_on),
+        advising.usd(reading, option.now_usd),
+        advising.usd(reading, option.reread_usd) if option.reread_usd else "",
+        advising.usd(reading, option.later_usd),
+        "" if carries_on else _payback(option, say),
+    ]
+
+
+def _payback(option: advice.Option, say: Words) -> str:
+    if option.payback == 1:
+        return say(phrases.AT_ONCE)
+    if option.payback and option.payback <= advice.REQUESTS_TO_COME:
+        return say(phrases.IN_REQUESTS, count=option.payback)
+    return say(phrases.NOT_FOR_THIS_TASK if option.name == advice.CLEAR else phrases.SELDOM)
+
+
+def _source(source: str, say: Words) -> str:
+    return say(phrases.SOURCES[source]) if source in phrases.SOURCES else source
+
+
+def _growth(grown: growth.Growth, count: int, say: Words, width: int | None) -> list[str]:
+    if not grown.jumps:
+        return []
+    rows = [
+        [_source(source, say), formats.tokens(tokens), lever(source, tokens, grown.context, say)]
+        for source, tokens in grown.largest_sources()[:count]
+    ]
+    if grown.dropped and count == SOURCES_SHOWN:
+        rows.append([say(phrases.DROPPED), "-" + formats.tokens(grown.dropped), ""])
+    return [say(phrases.GROWTH), *_indented(rows, (1,), width)]
+
+
+def _jumps(reading: Reading, grown: growth.Growth, say: Words, width: int | None) -> list[str]:
+    rows = [
+        [
+            "+" + formats.tokens(jump.tokens),
+            time.strftime("%b %d %H:%M", time.localtime(jump.time)),
+            _source(jump.source, say),
+            _subject(jump.subject, reading),
+        ]
+        for jump in grown.jumps[:_JUMPS_SHOWN]
+    ]
+    return [say(phrases.JUMPS), *_indented(rows, (0, 1), width)] if rows else []
+
+
+def _subject(subject: str, reading: Reading) -> str:
+    home = reading.config.home
+    return projects.shown_name(subject, home) if projects.contains(home, subject) else subject
+
+
+def _indented(rows: list[list[str]], right: tuple[int, ...], width: int | None) -> list[str]:
+    room = width - len(_INDENT) if width else None
+    return [_INDENT + line for line in columns.lines(rows, right, room)]

@@ -1,0 +1,57 @@
+"""Notices that a request in the middle of a turn wrote a large cache again."""
+
+from __future__ import annotations
+
+from ctxcore.claude import replies
+from ctxcore.fields import Fields
+from ctxcore.jsonio import obj, text
+from ctxcore.live import cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ctxcore.claude.transcript import Transcript
+    from ctxcore.prices import Prices
+
+
+class Rebuild(Fields):
+    time: float = 0.0
+    tokens: int = 0
+    cause: str = ""
+    diagnosis: str = ""
+    extra_usd: float | None = None  # above the price of reading it
+
+
+def latest(file: Transcript, prices: Prices) -> Rebuild | None:
+    """Of the last two requests: the transcript may have been a reply behind at the last look."""
+    older = replies.backwards(replies.MainBranch(file))
+    reply = next(older)
+    for is_newest in (True, False):
+        wrote_much = reply.request.write > cache.LARGE_REBUILD
+        if not reply.lines or not (wrote_much or is_newest):
+            break
+        before = next(older)
+        # A turn's first request is the cold return's to announce.
+        if before.ends_a_turn():
+            break
+        if wrote_much and (rebuild := _between(before, reply, prices)):
+            return rebuild
+        reply = before
+    return None
+
+
+def _between(before: replies.Reply, reply: replies.Reply, prices: Prices) -> Rebuild | None:
+    request = reply.request
+    tokens = cache.rebuilt_tokens(before.request, request)
+    reason = obj(obj(reply.lines[0]["message"].get("diagnostics")).get("cache_miss_reason"))
+    diagnosis = text(reason.get("type"))
+    before.request.ttl = before.request.ttl or request.ttl
+    cause = cache.cause_of_miss(before.request, before.since(), request, diagnosis)
+    if tokens <= cache.LARGE_REBUILD or cause == cache.COMPACTED:
+        return None
+    rebuild = Rebuild(time=request.started, tokens=tokens, cause=cause, diagnosis=diagnosis)
+    rates = prices.rates(
+        request.model, request.context, request.ended, request.fast, request.us_only
+    )
+    if rates:
+        rebuild.extra_usd = tokens * (rates.write(request.ttl) - rates.read)
+    return rebuild

@@ -1,0 +1,140 @@
+"""What a chat, or its last turn, has cost. This reads far back, so only a message asks for it."""
+
+from __future__ import annotations
+
+from ctxcore import prices, system
+from ctxcore.claude import billing, records, replies, requests, transcript
+from ctxcore.claude.transcript import Transcript
+from ctxcore.fields import Fields
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from ctxcore.prices import Prices
+
+
+class Spend(Fields):
+    """At list prices. Subagents are part of the whole."""
+
+    since: float = 0.0
+    requests: int = 0
+    usd: float = 0.0
+    subagent_usd: float = 0.0
+    incomplete: bool = False  # some requests have no price, or lie too far back to read
+
+
+def of_chat(path: str, table: Prices) -> Spend:
+    """A fork does not count what it copied."""
+    counter = _Counter(table, since=0.0)
+    with Transcript(path) as file:
+        for reply in _replies(file, side=False):
+            counter.add(reply, side=False)
+        counter.add_subagents(file)
+        counter.spend.incomplete |= file.size > transcript.LOOK_BACK
+    return counter.spend
+
+
+def of_turn(path: str, table: Prices, running: bool) -> Spend:
+    """The turn that is running, or else the last one that was answered."""
+    counter = _Counter(table, since=0.0)
+    with Transcript(path) as file:
+        for reply in _replies(file, side=False):
+            has_begun = running or counter.spend.requests > 0
+            if not reply.lines or (has_begun and reply.ends_a_turn()):
+                counter.spend.since = _last_prompt(reply) or counter.oldest
+                break
+            counter.add(reply, side=False)
+        counter.add_subagents(file)
+    return counter.spend
+
+
+def ran_between(path: str, start: float, end: float) -> bool:
+    """Whether a chat had a reply in that time."""
+    try:
+        with Transcript(path) as file:
+            times = (reply.request.ended for reply in _replies(file, side=None))
+            return next(time for time in times if time <= end) > start
+    except OSError:
+        return False
+
+
+def _last_prompt(reply: replies.Reply) -> float:
+    asked = (records.time_of(one) for one in reply.following if one.get("type") == "user")
+    return next(asked, 0.0)
+
+
+def _replies(file: Transcript, side: bool | None) -> Iterator[replies.Reply]:
+    """Rewound ones too: they were paid for. With None, whoever they belong to."""
+    stream = file.backwards(file.size)
+    return replies.backwards(
+        (offset, record)
+        for offset, record in stream
+        if side is None or bool(record.get("isSidechain")) == side
+    )
+
+
+class _Counter:
+    def __init__(self, table: Prices, since: float) -> None:
+        self.spend = Spend(since=since)
+        self.oldest = 0.0
+        self._table = table
+        self._seen: set[tuple[str, int, int]] = set()
+
+    def add(self, reply: replies.Reply, side: bool) -> None:
+        request = reply.request
+        key = (request.id, request.context, request.output)
+        if not request.context or key in self._seen:  # /btw replays the main chat
+            return
+        self._seen.add(key)
+        if requests.is_copy(reply.lines[0], bool(reply.logged)):
+            return
+        usd = self._price(reply)
+        self.oldest = request.started
+        self.spend.requests += 1
+        self.spend.usd += usd
+        if side:
+            self.spend.subagent_usd += usd
+
+    def add_subagents(self, main: Transcript) -> None:
+        for path in _agent_files(main.path.removesuffix(".jsonl") + "/subagents"):
+            try:
+                with Transcript(path) as file:
+                    self._add_since(_replies(file, side=None))
+            except OSError:
+                self.spend.incomplete = True
+
+    def _add_since(self, older: Iterator[replies.Reply]) -> None:
+        for reply in older:
+            if reply.request.ended < self.spend.since:
+                return
+            self.add(reply, side=True)
+
+    def _price(self, reply: replies.Reply) -> float:
+        request = reply.request
+        passes = billing.passes(reply.lines[0])
+        if len(passes) == 1:  # its lines together say more than the last one does
+            passes = [passes[0].updated(billing.Pass(**vars(request)))]
+        usd = billing.web_searches(reply.lines[0]) * prices.WEB_SEARCH_USD
+        for one in passes:
+            rates = self._table.rates(
+                one.model, one.context, request.ended, request.fast, request.us_only
+            )
+            if rates is None:
+                self.spend.incomplete = True
+            elif not one.free:
+                usd += rates.usd(one.plain, one.write, one.write_1h, one.read, one.output)
+        return usd
+
+
+def _agent_files(folder: str) -> Iterator[str]:
+    """Workflows keep their agents in folders of their own."""
+    try:
+        entries = list(system.os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _agent_files(entry.path)
+        elif entry.name.startswith("agent-") and entry.name.endswith(".jsonl"):
+            yield entry.path
