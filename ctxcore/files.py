@@ -3,35 +3,50 @@
 from __future__ import annotations
 
 import os
+import stat
 import sys
 import tempfile
 from pathlib import Path
 
+from ctxcore import system
 from ctxcore.errors import UserError
 
 
-def replace(path: str, data: bytes) -> None:
+def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
     """Write in one step, through any symlink, keeping mode and owner. A new file is private."""
     target = Path(os.path.realpath(path))
     try:
-        _replace(target, data)
-    except OSError as error:  # it would name the temporary file
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # If this process is killed, what it leaves behind must not get into a repository.
+        with tempfile.TemporaryDirectory(prefix=".ctxcore-", dir=target.parent) as scratch:
+            draft = hidden_folder(Path(scratch)) / "draft"
+            _write_to_disk(draft, data)
+            draft.chmod(new_mode)
+            if target.exists():
+                _copy_permissions(target, draft)
+            system.os.replace(str(draft), str(target))
+    except OSError as error:  # it would name the draft
         raise UserError(f"cannot write {target}: {error.strerror}") from None
 
 
-def _replace(target: Path, data: bytes) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, temporary = tempfile.mkstemp(".tmp", f".{target.name}.", target.parent)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if target.exists():
-            status = target.stat()
-            if sys.platform != "win32" and os.geteuid() == 0:
-                os.chown(temporary, status.st_uid, status.st_gid)
-            os.chmod(temporary, status.st_mode & 0o7777)
-        os.replace(temporary, target)
-    finally:
-        Path(temporary).unlink(missing_ok=True)
+def hidden_folder(folder: Path) -> Path:
+    """Create a folder that other users cannot read and that git takes nothing from."""
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    ignore = folder / ".gitignore"
+    if not ignore.exists() or not ignore.stat().st_size:
+        ignore.write_bytes(b"*\n")
+    return folder
+
+
+def _write_to_disk(path: Path, data: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _copy_permissions(source: Path, destination: Path) -> None:
+    status = source.stat()
+    if sys.platform != "win32" and os.geteuid() == 0:
+        os.chown(destination, status.st_uid, status.st_gid)
+    destination.chmod(stat.S_IMODE(status.st_mode))
