@@ -12,6 +12,10 @@ from ctxcore.claude import environment
 from ctxcore.config import Config
 from ctxcore.system import os
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+
 EVENTS = ("SessionStart", "SessionEnd")
 # `ctxcore history` sets this file's time to the start of its last complete run.
 STAMP = "history.ran"
@@ -29,21 +33,21 @@ def start_if_due(config: Config, event: str, transcript_path: str, now: float) -
         return
     inherited = environment.without_project(config.env, os.getcwd())
     own = Config(environment.with_user_settings(inherited))
-    if own.history and _has_news(own, transcript_path, now):
-        _start(command("--quiet"), _needed(inherited))
+    if own.history and _is_due(own, transcript_path, now):
+        _start(_command(), safe_env(inherited))
 
 
 def last_run(config: Config) -> float | None:
     return _modified(f"{config.state_dir}/{STAMP}")
 
 
-def command(*options: str) -> list[str]:
+def _command() -> list[str]:
     """`ctxcore history`, from this very copy of the package."""
     package = system.split(sys.modules["ctxcore"].__file__ or "")[0]
-    return [sys.executable, "-E", package + "/__main__.py", "history", *options]
+    return [sys.executable, "-E", package + "/__main__.py", "history", "--quiet"]
 
 
-def _needed(env: dict[str, str]) -> dict[str, str]:
+def safe_env(env: Mapping[str, str]) -> dict[str, str]:
     return {
         name: value
         for name, value in env.items()
@@ -51,24 +55,26 @@ def _needed(env: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _has_news(config: Config, transcript_path: str, now: float) -> bool:
+def _is_due(config: Config, transcript_path: str, now: float) -> bool:
     since = last_run(config) or 0
     if since > now:  # the clock was set back
         return True
     if (_modified(transcript_path) or 0) > since:
         return True
     # A window that was killed never told of its end, so the other chats count too.
+    for count, path in enumerate(_transcripts(config)):
+        if count >= _MOST_TRANSCRIPTS or (_modified(path) or 0) > since:
+            return True
+    return False
+
+
+def _transcripts(config: Config) -> Iterator[str]:
+    """One at a time, from the projects that most recently got a new one."""
     projects = config.config_dir + "/projects"
-    looked_at = 0
     for _, project in system.files_by_age(projects):
         for name in _names(f"{projects}/{project}"):
-            if not name.endswith(".jsonl"):
-                continue
-            looked_at += 1
-            modified = _modified(f"{projects}/{project}/{name}") or 0
-            if modified > since or looked_at > _MOST_TRANSCRIPTS:
-                return True
-    return False
+            if name.endswith(".jsonl"):
+                yield f"{projects}/{project}/{name}"
 
 
 def _modified(path: str) -> float | None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import sys
 import time
 
-from ctxcore import jsonio, system
+from ctxcore import jsonio, state_folder, system
 from ctxcore.config import parse_number
 from ctxcore.locks import FolderLock
 from ctxcore.system import os
@@ -41,11 +41,6 @@ class Options:
         self.role = given.get("--as", "")
 
 
-def parse(args: list[str]) -> tuple[str, float | None, str]:
-    options = Options(args)
-    return options.command, options.every, options.role
-
-
 def _from_hex(digits: str) -> str:
     try:
         return bytes.fromhex(digits).decode(errors="surrogatepass")
@@ -68,6 +63,7 @@ def rows(
         return ""
     try:
         try:
+            state_folder.prepare(config.state_dir, "sessions")
             output = _Runs(stem, now, problems).output(options, stdin, payload, config.env)
         except OSError as error:
             problems.append(f"state: {error}")
