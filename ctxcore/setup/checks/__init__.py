@@ -1,0 +1,1 @@
+"""What `doctor` checks. Each check yields findings, and each failure has its fix."""
