@@ -118,26 +118,3 @@ def variables(stack: list[Layer]) -> dict[str, str]:
             elif setting is not None:
                 merged[name] = str(setting)
     return merged
-
-
-def paths(config_dir: str, project_dir: str) -> dict[str, str]:
-    """The file of each scope, weakest first."""
-    found = {"user": config_dir + "/settings.json"}
-    if project_dir:
-        found["project"] = project_dir + "/.claude/settings.json"
-        found["local"] = project_dir + "/.claude/settings.local.json"
-    managed = MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
-    return {**found, "managed": managed + "/managed-settings.json"}
-
-
-def merged(config_dir: str, project_dir: str) -> Object:
-    """The strongest value of each key; `env` merges by variable."""
-    result: Object = {}
-    for path in paths(config_dir, project_dir).values():
-        layer = read(path)
-        result = {
-            **result,
-            **layer,
-            "env": {**result.get("env", {}), **jsonio.obj(layer.get("env"))},
-        }
-    return result

@@ -1,103 +1,198 @@
-"""`install`: register the line and the warnings, then show them working."""
+"""`install`: register the line and the warnings, and leave a `ctxcore` that keeps the history."""
 
 from __future__ import annotations
 
 import argparse
-import json
+import subprocess
 
 from ctxcore import __version__
 from ctxcore.claude import settings
 from ctxcore.cli import options
 from ctxcore.cli.invocation import Invocation
+from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.jsonio import Object
-from ctxcore.scripts import other_line
-from ctxcore.setup import entries, line_entry, registration
-from ctxcore.setup.sample import sample
-from ctxcore.setup.target import Target
+from ctxcore.scripts import keep_history, other_line
+from ctxcore.setup import (
+    ctx_guard,
+    entries,
+    hook_entries,
+    installer,
+    line_entry,
+    mod_folder,
+    packages,
+)
+from ctxcore.setup.backups import Backups
+from ctxcore.setup.launcher import Launcher
+from ctxcore.setup.line_entry import Choice
+from ctxcore.setup.runtime import Runtime
+from ctxcore.setup.settings_file import SettingsFile
+from ctxcore.setup.target import Target, difference, script_runs_our_line
+
+_NEXT_STEPS = """Open sessions show both within seconds, and get /ctx when they restart.
+Two things can lower the bill:
+
+  ctxcore tune
+      replays your history under other settings, and says which would have saved money
+  ctxcore tune --set CTX_GUARD_HOLD_USD=1
+      holds a prompt and asks first, when sending it would rewrite $1 or more of cache"""
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
     options.add_scope(command)
     command.add_argument(
         "--line",
-        choices=["beside", "replace", "skip"],
+        choices=[choice.value for choice in Choice],
         help="keep an existing status line beside ours (default), replace it, or add only hooks",
     )
 
 
 def run(args: argparse.Namespace, invocation: Invocation) -> int:
-    target = Target(invocation.config_dir, invocation.directory if args.project else None)
-    plan, before = target.plan(args.line), target.file.values
-    after = target.with_ours(before, plan)
-    text = target.file.render(after)
+    config = Config(invocation.history_env())
+    target = Target(config, invocation.directory if args.project else None)
+    line = Choice(args.line) if args.line else None
     if args.dry_run:
-        print(f"Would copy ctxcore {__version__} to {target.runtime.folder}")
-        print(target.difference(after) or f"{target.file.path} would stay as it is")
+        _show_plan(target, line)
         return 0
-    target.file.check_writable()
-    target.runtime.put_in_place()
-    shown = _try(plan, invocation)
-    backup = target.back_up(invocation.now) if after != before else None
-    _keep_receipt(target, plan, backup)
-    if after != before:
-        target.file.write(text)
-    print(
-        f"Installed ctxcore {__version__} in {target.file.path}"
-        + " (no change)" * (after == before)
-    )
-    for note in _notes(before, after, backup, invocation):
-        print(printable(note))
-    print(shown)
+    had_exposed_backups = bool(Backups(config.config_dir).exposed())
+    env = invocation.trusted_env()
+    if not invocation.colour:
+        env["NO_COLOR"] = "1"
+    installed = installer.install(target, line, env, invocation.now)
+    unchanged = " (no change)" if installed.after == installed.before else ""
+    _say(f"Installed ctxcore {__version__} in {target.path}{unchanged}")
+    for note in _notes(installed, config) + _obstacles(installed, invocation):
+        _say(note)
+    if had_exposed_backups:
+        _say(
+            f"Moved the earlier backups to {Backups(config.config_dir).folder}, which git ignores."
+            " If you ever committed one, change any key that it holds."
+        )
+    _provide_mod(config)
+    _provide_command(config)
+    if _provide_packages(target.runtime, invocation):
+        _start_history(target.runtime, config)
+    print(f"\nIn a heavy chat the line reads\n\n{_indented(installed.sample_line)}\n")
+    print(f"and you are told once\n\n{_indented(installed.sample_warning)}\n")
+    print(_NEXT_STEPS)
     return 0
 
 
-def _keep_receipt(target: Target, plan: registration.Plan, backup: str | None) -> None:
-    receipt = target.receipt or {}
-    if not entries.is_installed(target.file.values):
-        receipt = {"backup": backup}
-    receipts = {
-        **target.runtime.receipts(),
-        target.key: {**receipt, "hooks_only": plan.line == line_entry.SKIP},
-    }
-    target.runtime.keep_receipts(receipts)
+def _say(text: str) -> None:
+    print(printable(text), flush=True)
 
 
-def _try(plan: registration.Plan, invocation: Invocation) -> str:
-    """Run both commands before any setting points at them."""
-    env = dict(invocation.trusted_env())
-    if not invocation.colour:
-        env["NO_COLOR"] = "1"
-    with sample(env, invocation.directory, invocation.now) as made:
-        line, line_errors, _ = made.run(plan.line_command, made.payload())
-        warning, hook_errors, _ = made.run(plan.hook_command, made.hook_payload())
-    if not (line and warning):
-        raise UserError(
-            f"the scripts do not run, so settings are untouched: {line_errors or hook_errors}"
-        )
-    return (
-        f"\nIn a heavy chat the line reads\n\n  {line}\n\nand you are told once\n\n"
-        f"  {json.loads(warning)['systemMessage']}\n\nOpen sessions pick this up within seconds."
-    )
+def _indented(text: str) -> str:
+    return "\n".join("  " + row for row in text.splitlines())
 
 
-def _notes(before: Object, after: Object, backup: str | None, invocation: Invocation) -> list[str]:
-    notes = [f"Backup: {backup}"] if backup else []
-    ours, line = entries.our_line(after), after.get("statusLine")
-    if ours and (theirs := line_entry.theirs(line)):
-        replaced = line_entry.role(line) == other_line.REPLACED
-        fate = "is off until you uninstall" if replaced else "keeps running, above ours"
-        notes.append(f"Your status line {fate}: {theirs['command']}")
-    if entries.has_guide_hook(before):
+def _show_plan(target: Target, line: Choice | None) -> None:
+    before = SettingsFile(target.path).values
+    after = target.with_ours(before, target.plan(line))
+    _say(f"Would copy ctxcore {__version__}, with {packages.NAMES}, to {target.runtime.folder}")
+    _say(f"Would put the `ctxcore` command in {Launcher(target.config).folder()}")
+    print(difference(target.path, before, after) or f"{target.path} would stay as it is")
+
+
+def _notes(installed: installer.Installed, config: Config) -> list[str]:
+    """What became of the things that the user had."""
+    notes = [f"Backup: {installed.backup}"] if installed.backup else []
+    call = entries.line_call(installed.after)
+    if call and line_entry.carried(call).role == other_line.REPLACED:
+        notes.append("Your status line is off until you uninstall.")
+    elif call and line_entry.carried(call).command:
+        notes.append("Your status line keeps running, above ours.")
+    elif not call and (
+        entries.line_runs_ours(installed.after) or script_runs_our_line(installed.after, config)
+    ):
+        notes.append("Your status line already runs ours from inside, so it was left as it is.")
+    if ctx_guard.hooks(installed.before):
         notes.append("Replaced the ctx-guard.mjs hooks. Your CTX_GUARD_* variables still apply.")
-    if entries.mentions_guide(after):
+    if ctx_guard.is_mentioned(installed.after):
         notes.append("A hook of yours uses ctx-guard.mjs among other things; it was left as it is.")
-    effective = settings.merged(invocation.config_dir, invocation.directory)
-    if ours and not entries.our_line(effective):
-        notes.append(
-            "In this directory another status line wins; `install --project` adds ours to it."
-        )
-    if effective.get("disableAllHooks"):
-        notes.append("disableAllHooks is set: Claude Code runs neither script until you remove it.")
     return notes
+
+
+def _obstacles(installed: installer.Installed, invocation: Invocation) -> list[str]:
+    """What keeps the user from seeing all that was registered."""
+    obstacles = []
+    layers = invocation.layers()
+    winner = settings.deciding(layers, "statusLine")
+    if entries.line_call(installed.after) and winner and not entries.line_runs_ours(winner.values):
+        obstacle = f"In this directory the status line of {winner.path} wins"
+        if winner.scope != settings.MANAGED:
+            obstacle += "; `ctxcore install --project` adds ours to it"
+        obstacles.append(obstacle + ".")
+    if settings.value(layers, "disableAllHooks"):
+        obstacles.append("disableAllHooks is set, so Claude Code runs neither script.")
+    registered = {hook.event for hook in entries.hooks(installed.after) if hook.runs_ours}
+    if left_out := [event for event in hook_entries.EVENTS if event not in registered]:
+        obstacles.append(
+            f"Your Claude Code is too old for {' and '.join(left_out)} hooks."
+            " Install again once you have updated it and had a conversation."
+        )
+    return obstacles
+
+
+def _provide_mod(config: Config) -> None:
+    folder = mod_folder.path(config.config_dir)
+    if mod_folder.is_taken(config.config_dir):
+        _say(f"There is no /ctx, because a skill of your own is in {folder}.")
+        return
+    try:
+        mod_folder.put_in_place(config.config_dir)
+    except (UserError, OSError) as error:
+        _say(f"There is no /ctx: {error}")
+
+
+def _provide_command(config: Config) -> None:
+    launcher = Launcher(config)
+    try:
+        launcher.put_in_place()
+    except UserError as error:
+        _say(f"There is no `ctxcore` command: {error}")
+        return
+    if launcher.is_on_path():
+        _say(f"The `ctxcore` command is in {launcher.folder()}.")
+    else:
+        _say(f"The `ctxcore` command is in {launcher.folder()}, which is not on your PATH yet;")
+        _say(f"  {launcher.how_to_add_to_path()}")
+
+
+def _provide_packages(copy: Runtime, invocation: Invocation) -> bool:
+    packages.copy_from_here(copy)
+    if not packages.missing(copy):
+        return True
+    _say(f"Fetching {packages.NAMES} into {packages.folder(copy)} ...")
+    try:
+        packages.fetch(copy, invocation.trusted_env())
+    except UserError as error:
+        _say(f"That failed: {error}")
+        _say(
+            "The line and the warnings work, but no history is kept, and `audit`, `floor` and"
+            " `tune` are missing. Run `ctxcore install` again when you are online, or:"
+        )
+        _say(f"  {packages.by_hand(copy)}")
+        return False
+    return True
+
+
+def _start_history(copy: Runtime, config: Config) -> None:
+    if not config.history:
+        _say("History is kept only when you run a report, as CTX_GUARD_HISTORY is 0.")
+        return
+    _say(
+        f"History is kept in {config.state_dir} whenever a session starts or ends: numbers, ids"
+        " and directory names, never text. CTX_GUARD_HISTORY=0 turns that off."
+    )
+    done = subprocess.run(
+        [copy.python(), "-E", str(copy.main), "history"],
+        env=keep_history.safe_env(config.env),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2].removeprefix("ctxcore: ")
+        _say(f"Its first run failed: {cause}")

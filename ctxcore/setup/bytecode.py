@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-import importlib.util
 import marshal
 import py_compile
+import sys
 from pathlib import Path
 
 from ctxcore.bundle import PACKAGES
 
 
-def cache(source: Path, final: Path) -> None:
+def cache(source: Path) -> None:
     # Where the scripts will look, whatever PYTHONPYCACHEPREFIX says to this process.
-    name = Path(importlib.util.cache_from_source(str(source), optimization="")).name
-    target, mode = source.parent / "__pycache__" / name, py_compile.PycInvalidationMode.TIMESTAMP
-    py_compile.compile(str(source), str(target), str(final), True, 0, mode)
+    compiled = source.parent / "__pycache__" / f"{source.stem}.{sys.implementation.cache_tag}.pyc"
+    py_compile.compile(
+        str(source),
+        str(compiled),
+        doraise=True,
+        optimize=0,
+        invalidation_mode=py_compile.PycInvalidationMode.TIMESTAMP,
+    )
 
 
 def bundle(package: Path) -> bytes:

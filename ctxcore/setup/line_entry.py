@@ -2,71 +2,114 @@
 
 from __future__ import annotations
 
-import shlex
-import sys
+from enum import Enum
+from typing import NamedTuple
 
 from ctxcore.jsonio import Object, number, obj, text
-from ctxcore.scripts import other_line
-from ctxcore.setup import entries
-from ctxcore.setup.runtime import STATUSLINE
+from ctxcore.scripts.other_line import INHERITED, REPLACED
+from ctxcore.setup import commands, entries
+from ctxcore.setup.commands import Call, Theirs
+from ctxcore.setup.runtime import STATUSLINE, Runtime
 
 REFRESH_SECONDS = 5
-REPLACE, SKIP = "replace", "skip"
 
 
-def role(entry: object) -> str:
-    """What the earlier line is to ours: REPLACED, INHERITED, or neither."""
-    found = entries.ours(entry, STATUSLINE)
-    return other_line.parse(found.args)[2] if found else ""
+class Choice(Enum):
+    """What `install` does about a status line that is already there."""
+
+    BESIDE = "beside"
+    REPLACE = "replace"
+    SKIP = "skip"
 
 
-def theirs(entry: object) -> Object:
-    """The user's own status line: the entry itself, or the one that ours carries."""
-    found = entries.ours(entry, STATUSLINE)
-    if found is None:
-        return obj(entry)
-    command, every, _ = other_line.parse(found.args)
-    line = {**obj(entry), "command": command}
-    line.pop("refreshInterval", None)
-    if every:
-        line["refreshInterval"] = int(every) if every.is_integer() else every
-    return line if command else {}
+class Inherited(NamedTuple):
+    """The line of a weaker settings file, and a command that runs it without quoting it."""
+
+    entry: Object
+    command: str
 
 
-def own(entry: object) -> Object:
-    """What this very file had, and gets back."""
-    return {} if role(entry) == other_line.INHERITED else theirs(entry)
+def carried(call: Call) -> Theirs:
+    """Version 0.1 took an edited command of ours for the user's line, and wrapped it again."""
+    theirs = call.theirs
+    while inner := commands.find(theirs.command, STATUSLINE):
+        theirs = inner.theirs
+    return theirs
 
 
-def wrap(entry: object, command: str, choice: str | None, inherited: Object) -> Object:
+def shown_beside(values: Object) -> Object:
+    """The entry of the line that a user of these settings sees, apart from ours."""
+    call = entries.line_call(values)
+    if call is None:
+        return {} if entries.line_runs_ours(values) else obj(values.get("statusLine"))
+    if carried(call).role == REPLACED:
+        return {}
+    return _entry_of(carried(call), values["statusLine"])
+
+
+def add(values: Object, copy: Runtime, choice: Choice | None, inherited: Inherited | None) -> None:
     """Without a choice, a line that is already ours keeps the one it was installed with."""
-    present = entries.ours(entry, STATUSLINE)
-    earlier, earlier_role = own(entry), ""
-    hidden = role(entry) == other_line.REPLACED or bool(present and not theirs(entry))
-    if choice == REPLACE or (choice is None and hidden):
-        earlier_role = other_line.REPLACED
-    elif not earlier and role(inherited) != other_line.REPLACED:
-        earlier, earlier_role = theirs(inherited), other_line.INHERITED
-    every = number(earlier.get("refreshInterval"))
-    refresh = min(every or REFRESH_SECONDS, REFRESH_SECONDS)
-    if present:  # the user's own changes to our entry stay
-        command, refresh = present.variables + command, obj(entry).get("refreshInterval") or refresh
-    command += _arguments(text(earlier.get("command")), every, earlier_role)
-    return {
-        **(obj(entry) or earlier),
+    entry = obj(values.get("statusLine"))
+    call = entries.line_call(values)
+    if call is None and entries.line_runs_ours(values):
+        return  # nested in a command of the user's own, where it already shows
+    theirs = _theirs(entry, call, choice, inherited)
+    command = commands.write(copy, STATUSLINE, theirs)
+    refresh = min(theirs.every or REFRESH_SECONDS, REFRESH_SECONDS)
+    if call:  # the user's own changes to our entry stay
+        command = call.rewritten(command)
+        refresh = entry.get("refreshInterval") or refresh
+    elif inherited and theirs.role == INHERITED:
+        entry = inherited.entry
+    values["statusLine"] = {
+        **entry,
         "type": "command",
         "command": command,
         "refreshInterval": refresh,
     }
 
 
-def _arguments(earlier: str, every: float | None, earlier_role: str) -> str:
-    if not earlier:
-        return ""
-    if sys.platform == "win32":  # PowerShell and Git Bash each rewrite arguments in their own way
-        arguments = f" --beside-hex {earlier.encode().hex()}"
+def _theirs(
+    entry: Object, call: Call | None, choice: Choice | None, inherited: Inherited | None
+) -> Theirs:
+    own = carried(call) if call else _theirs_of(entry)
+    if own.role == INHERITED:
+        own = commands.NOTHING
+    was_alone = call is not None and (own.role == REPLACED or not carried(call).command)
+    if choice is Choice.REPLACE or (choice is None and was_alone):
+        return own._replace(role=REPLACED)
+    if not own.command and inherited:
+        return Theirs(inherited.command, _theirs_of(inherited.entry).every, INHERITED)
+    return own._replace(role="")
+
+
+def remove(values: Object) -> None:
+    """Give back the line that this very file had."""
+    call = entries.line_call(values)
+    if call is None:
+        return
+    theirs = carried(call)
+    if theirs.role == INHERITED:
+        theirs = commands.NOTHING
+    if call.has_other_commands:
+        theirs = theirs._replace(command=call.replaced_by(theirs.command))
+    if theirs.command:
+        values["statusLine"] = _entry_of(theirs, values["statusLine"])
     else:
-        arguments = f" --beside {shlex.quote(earlier)}"
-    return (
-        arguments + f" --every {every}" * bool(every) + f" --as {earlier_role}" * bool(earlier_role)
-    )
+        del values["statusLine"]
+
+
+def _theirs_of(entry: Object) -> Theirs:
+    return Theirs(text(entry.get("command")), number(entry.get("refreshInterval")))
+
+
+def _entry_of(theirs: Theirs, our_entry: Object) -> Object:
+    """Other keys, such as `padding`, came from their entry."""
+    if not theirs.command:
+        return {}
+    entry = {**our_entry, "command": theirs.command}
+    entry.pop("refreshInterval", None)
+    if theirs.every:
+        is_whole = theirs.every == int(theirs.every)
+        entry["refreshInterval"] = int(theirs.every) if is_whole else theirs.every
+    return entry

@@ -7,11 +7,16 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import ctxcore
+from ctxcore import files
+from ctxcore.setup.runtime import HOOK, Runtime
 
 NAME = "ctxcore"
+_LAUNCH = ".claude-plugin/launch.json"
 _SOURCE = Path(ctxcore.__file__).with_name("mod")
 # Tried in turn if the installed Python is gone, as it is when the folder is synced elsewhere.
 _OTHER_PYTHONS = [["python3"], ["python"], ["py", "-3"]]
@@ -19,6 +24,41 @@ _OTHER_PYTHONS = [["python3"], ["python"], ["py", "-3"]]
 
 def path(config_dir: str) -> Path:
     return Path(config_dir, "skills", NAME)
+
+
+def is_in_place(config_dir: str) -> bool:
+    return (path(config_dir) / _LAUNCH).is_file()
+
+
+def installed_at(config_dir: str) -> float:
+    """0 if it is not in place."""
+    return (path(config_dir) / _LAUNCH).stat().st_mtime if is_in_place(config_dir) else 0
+
+
+def is_taken(config_dir: str) -> bool:
+    """By a skill of the user's own that has the same name."""
+    return any(path(config_dir).glob("[!.]*")) and not is_in_place(config_dir)
+
+
+def put_in_place(config_dir: str) -> None:
+    if is_taken(config_dir):
+        return
+    folder = files.hidden_folder(path(config_dir))
+    copy = Runtime(config_dir)
+    for name, content in contents(folder, copy.python(), copy.folder / HOOK).items():
+        # Claude Code reloads a mod whose files change.
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
+            files.replace(folder / name, content)
+
+
+def remove(config_dir: str) -> None:
+    if not is_in_place(config_dir):
+        return
+    shutil.rmtree(path(config_dir), ignore_errors=True)
+    made_by_the_client = Path(config_dir, f"plugins/data/{NAME}-skills-dir")
+    for folder in path(config_dir).parent, made_by_the_client:
+        with suppress(OSError):  # it holds something else
+            folder.rmdir()
 
 
 def contents(folder: Path, python: str, hook_script: Path) -> dict[str, bytes]:
@@ -33,7 +73,7 @@ def contents(folder: Path, python: str, hook_script: Path) -> dict[str, bytes]:
     launch = {"pythons": [[python], *_OTHER_PYTHONS], "script": Path(script).as_posix()}
     return {
         ".claude-plugin/plugin.json": _json(manifest),
-        ".claude-plugin/launch.json": _json(launch),
+        _LAUNCH: _json(launch),
         "hooks/hooks.json": (_SOURCE / "hooks.json").read_bytes(),
         "hooks/register.js": (_SOURCE / "register.js").read_bytes(),
     }

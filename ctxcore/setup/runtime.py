@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shutil
@@ -10,82 +9,92 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ctxcore import bundle, files
-from ctxcore.claude import settings
-from ctxcore.claude.shell import quote_path
-from ctxcore.jsonio import Object, obj
+from ctxcore import bundle, files, system
 from ctxcore.setup import bytecode
 
 FOLDER = "ctxcore-runtime"
 STATUSLINE, HOOK = "statusline.py", "hook.py"
-# No PYTHON* variables and no site-packages: nothing of the user's can slow or break a run.
-FLAGS = "-ES"
-_PACKAGE = Path(__file__).resolve().parents[1]
-_RECEIPTS = "installs.json"
+# A link to the interpreter, so that the settings need not name one of this machine.
+PYTHON_LINK = "python"
+PACKAGE = Path(__file__).resolve().parents[1]
+_STAGING = ".new-"
 
 
 class Runtime:
     def __init__(self, config_dir: str) -> None:
         self.folder = Path(config_dir, FOLDER)
+        self.main = self.folder / "ctxcore/__main__.py"
 
-    def command(self, script: str) -> str:
-        return f"{quote_path(interpreter())} {FLAGS} {quote_path(str(self.folder / script))}"
+    def python(self) -> str:
+        """The interpreter that the copy runs on, or will."""
+        link = self.folder / PYTHON_LINK
+        return str(link) if link.exists() else interpreter()
 
     def is_current(self) -> bool:
         """Whether the copy is this very code."""
-        return all(
-            (self.folder / name).is_file()
-            and (self.folder / name).read_bytes() == path.read_bytes()
-            for name, path in _sources().items()
-        )
+        try:
+            return all(
+                (self.folder / name).read_bytes() == source.read_bytes()
+                for name, source in _sources().items()
+            )
+        except OSError:
+            return False
 
     def version(self) -> str | None:
         try:
             source = (self.folder / "ctxcore/__init__.py").read_text("utf-8")
         except (OSError, ValueError):
             return None
-        found = re.search(r'__version__ = "([\w.]+)"', source)
-        return found.group(1) if found else None
+        assignment = re.search(r'__version__ = "([\w.]+)"', source)
+        return assignment.group(1) if assignment else None
 
     def put_in_place(self) -> None:
-        """Build beside the old copy, then swap, so that no run sees half of each."""
-        self.folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".ctxcore-", dir=self.folder.parent) as scratch:
-            new = Path(scratch, "new")
-            for name, path in _sources().items():
-                (new / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, new / name)
-                if name.startswith("ctxcore/") and name.endswith(".py"):
-                    bytecode.cache(new / name, self.folder / name)
-            (new / "ctxcore" / bundle.NAME).write_bytes(bytecode.bundle(_PACKAGE))
-            files.replace(str(new / _RECEIPTS), json.dumps(self.receipts(), indent=2).encode())
-            if self.folder.exists():
-                self.folder.rename(Path(scratch, "old"))
-            new.rename(self.folder)
+        """Build the package aside, then swap it in, so that no run sees half of each."""
+        files.hidden_folder(self.folder)
+        for left_by_a_kill in self.folder.glob(_STAGING + "*"):
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
+        staging = Path(tempfile.mkdtemp(prefix=_STAGING, dir=self.folder))
+        try:
+            _build(staging)
+            if (self.folder / "ctxcore").exists():
+                system.os.replace(str(self.folder / "ctxcore"), str(staging / "old"))
+            for name in "ctxcore", STATUSLINE, HOOK, PYTHON_LINK:
+                if (staging / name).exists():
+                    system.os.replace(str(staging / name), str(self.folder / name))
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def receipts(self) -> dict[str, Object]:
-        """By settings file: the backup from before the install, and if only hooks were added."""
-        found = settings.read(str(self.folder / _RECEIPTS))
-        return {path: obj(receipt) for path, receipt in found.items()}
 
-    def keep_receipts(self, receipts: dict[str, Object]) -> None:
-        files.replace(str(self.folder / _RECEIPTS), json.dumps(receipts, indent=2).encode())
+def _build(folder: Path) -> None:
+    for name, source in _sources().items():
+        copy = folder / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+        if name.startswith("ctxcore/") and name.endswith(".py"):
+            bytecode.cache(copy)
+    (folder / "ctxcore" / bundle.NAME).write_bytes(bytecode.bundle(folder / "ctxcore"))
+    if sys.platform != "win32":
+        try:
+            (folder / PYTHON_LINK).symlink_to(interpreter())
+        except OSError:  # a file system without links; the commands then use `python3`
+            return
 
 
 def _sources() -> dict[str, Path]:
+    """Each file of the copy by its name there, and where it comes from."""
     # A wheel carries the two scripts inside the package; a clone has them beside it.
-    packed = _PACKAGE / "_scripts"
-    found = {
-        name: (packed if packed.is_dir() else _PACKAGE.parent) / name for name in (STATUSLINE, HOOK)
-    }
-    for path in _PACKAGE.rglob("*"):
-        relative = path.relative_to(_PACKAGE)
-        if path.is_file() and not {"__pycache__", "_scripts"} & set(relative.parts):
-            found["ctxcore/" + relative.as_posix()] = path
-    return found
+    packed = PACKAGE / "_scripts"
+    scripts = packed if packed.is_dir() else PACKAGE.parent
+    sources = {name: scripts / name for name in (STATUSLINE, HOOK)}
+    for path in PACKAGE.rglob("*"):
+        relative = path.relative_to(PACKAGE)
+        is_generated = "__pycache__" in relative.parts or path.match("bundle.*.bin")
+        if path.is_file() and not is_generated and packed not in path.parents:
+            sources["ctxcore/" + relative.as_posix()] = path
+    return sources
 
 
 def interpreter() -> str:

@@ -4,43 +4,53 @@ from __future__ import annotations
 
 import json
 import math
-import subprocess
 import tempfile
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
 from ctxcore import log
-from ctxcore.claude.shell import shell_argv
 from ctxcore.config import Config
 from ctxcore.jsonio import Object
 
-MODEL, VERSION = "claude-opus-5-6", "2.1.358"
+MODEL = "claude-opus-5-6"
+VERSION = "2.1.358"
 _FIRST_REQUEST = 35_000
+_HEAVY = 250_000
+_COMPACTION = {
+    "type": "system",
+    "subtype": "compact_boundary",
+    "compactMetadata": {"postTokens": 3000},
+}
 
 
 class Sample:
     def __init__(self, folder: str, env: Mapping[str, str], directory: str, now: float) -> None:
-        self._folder, self._directory, self._now, self._count = folder, directory, now, 0
+        self._folder = folder
+        self._directory = directory
+        self._now = now
+        self._chats = 0
+        own_prices = Config(env).prices_path
         self.env = {
             **env,
             "CTX_GUARD_QUIET": "0",
             "CTX_GUARD_STATE_DIR": folder,
-            "CTX_GUARD_PRICES": Config(env).prices_path,
+            "CTX_GUARD_PRICES": own_prices if Path(own_prices).exists() else "",
         }
 
-    def payload(self, context: int = 250_000, idle: float = 20, compacted: bool = False) -> Object:
+    def payload(self, context: int = _HEAVY, idle: float = 20, compacted: bool = False) -> Object:
         """The status line's input, with a transcript to match. A context of 0 is a new chat."""
-        self._count += 1
-        path, started = Path(self._folder, f"sample-{self._count}.jsonl"), self._now - idle
-        lines = [_reply(_FIRST_REQUEST, started - 60), _reply(context, started)] if context else []
-        if compacted:
-            boundary = {"type": "system", "subtype": "compact_boundary"}
-            lines.append({**boundary, "compactMetadata": {"postTokens": 3000}})
-        if lines:
-            path.write_text("".join(json.dumps(line) + "\n" for line in lines))
-        usage = {"cache_read_input_tokens": context} if context and not compacted else None
+        self._chats += 1
+        path = Path(self._folder, f"sample-{self._chats}.jsonl")
+        usage = None
+        if context:
+            started = self._now - idle
+            records = [_reply(_FIRST_REQUEST, started - 60), _reply(context, started)]
+            if compacted:
+                records.append(_COMPACTION)
+            else:
+                usage = {"cache_read_input_tokens": context}
+            path.write_text("".join(json.dumps(record) + "\n" for record in records))
         return {
             "session_id": path.stem,
             "transcript_path": str(path),
@@ -58,26 +68,8 @@ class Sample:
 
     def hook_payload(self) -> Object:
         """A turn that ends in a chat heavy enough for a warning."""
-        context = max(250_000, math.ceil(Config(self.env).warn))
+        context = max(_HEAVY, math.ceil(Config(self.env).warn))
         return {**self.payload(context), "hook_event_name": "Stop"}
-
-    def run(self, command: str, payload: Object) -> tuple[str, str, float]:
-        """Output, errors and seconds of a command run as the client would run it."""
-        argv, start = shell_argv(command, self.env), time.perf_counter()
-        try:
-            done = subprocess.run(
-                argv,
-                input=json.dumps(payload).encode(),
-                capture_output=True,
-                env=self.env,
-                timeout=10,
-            )
-        except subprocess.TimeoutExpired:
-            return "", "no answer in 10 s", 10.0
-        output, errors = (
-            data.decode(errors="replace").strip() for data in (done.stdout, done.stderr)
-        )
-        return output, errors, time.perf_counter() - start
 
 
 @contextmanager

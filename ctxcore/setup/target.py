@@ -1,62 +1,168 @@
-"""The settings file that an install or uninstall changes."""
+"""The settings file that an install or uninstall changes, and what it should hold afterwards."""
 
 from __future__ import annotations
 
 import difflib
 import json
 import os
-import time
+import sys
+from pathlib import Path
+from typing import NamedTuple
 
-from ctxcore.claude import settings
+from ctxcore import files, system
+from ctxcore.claude import settings, shell
+from ctxcore.config import PREFIX, Config
 from ctxcore.errors import UserError
-from ctxcore.jsonio import Object, obj
-from ctxcore.setup import line_entry, registration
-from ctxcore.setup.runtime import HOOK, STATUSLINE, Runtime
+from ctxcore.jsonio import Object, obj, text
+from ctxcore.setup import (
+    backups,
+    commands,
+    entries,
+    hook_entries,
+    line_entry,
+    recent_chats,
+    registration,
+)
+from ctxcore.setup.line_entry import Choice, Inherited
+from ctxcore.setup.receipts import Receipt, Receipts
+from ctxcore.setup.runtime import STATUSLINE, Runtime
 from ctxcore.setup.settings_file import SettingsFile
 
 
-class Target:
-    def __init__(self, config_dir: str, directory: str | None) -> None:
-        """With a directory, its local settings: our commands hold this machine's paths."""
-        scopes = settings.paths(config_dir, directory or "")
-        self.config_dir = config_dir
-        self.file = SettingsFile(os.path.normpath(scopes["local" if directory else "user"]))
-        self.runtime = Runtime(config_dir)
-        self.key = (
-            os.path.realpath(os.path.dirname(self.file.path))
-            + "/"
-            + os.path.basename(self.file.path)
-        )
-        self.receipt = self.runtime.receipts().get(self.key)
-        weaker = [scopes["project"], scopes["user"]] if directory else []
-        lines = (obj(settings.read(path).get("statusLine")) for path in weaker)
-        self.inherited = next(filter(None, lines), {})
+class Restored(NamedTuple):
+    values: Object
+    content: bytes | None  # None if the install created the file and nothing else is in it
+    is_original: bool
 
-    def plan(self, line: str | None = None) -> registration.Plan:
-        if line is None and obj(self.receipt).get("hooks_only"):
-            line = line_entry.SKIP
-        commands = self.runtime.command(STATUSLINE), self.runtime.command(HOOK)
-        return registration.Plan(*commands, line, self.inherited)
+
+class Target:
+    """The user's settings, or with a directory its local ones, which are never shared."""
+
+    def __init__(self, config: Config, directory: str | None, path: str | None = None) -> None:
+        self.config = config
+        self.directory = directory
+        self.runtime = Runtime(config.config_dir)
+        self._backups = backups.Backups(config.config_dir)
+        default = (
+            settings.local_path(config, directory) if directory else settings.user_path(config)
+        )
+        self.path = os.path.normpath(path or default)
+        # A line that a local file inherits may hold a secret, so that file only points to it.
+        name = f"line-{system.digest(os.fsencode(self.path)):x}"
+        self._inherited_copy = self._backups.folder / name
+
+    def receipt(self) -> Receipt | None:
+        return Receipts(self.config.config_dir).of(self.path)
+
+    def weaker_local_files(self) -> list[Target]:
+        """Version 0.1 wrote to the folder's own local file, also inside a repository."""
+        return [
+            Target(self.config, self.directory, layer.path)
+            for layer in self._weaker_layers()
+            if layer.scope == settings.LOCAL and entries.is_installed(layer.values)
+        ]
+
+    def plan(self, line: Choice | None = None) -> registration.Plan:
+        receipt = self.receipt()
+        if line is None and receipt and receipt.hooks_only:
+            line = Choice.SKIP
+        version = recent_chats.read(self.config.config_dir).client_version
+        events = hook_entries.events_for(version)
+        return registration.Plan(self.runtime, events, line, self._inherited())
 
     def with_ours(self, values: Object, plan: registration.Plan) -> Object:
+        if plan.line is not Choice.SKIP and script_runs_our_line(values, self.config):
+            plan = plan._replace(line=Choice.SKIP)
         try:
             return registration.add(values, plan)
         except UserError as error:
-            raise UserError(f"{self.file.path}: {error}") from None
+            raise UserError(f"{self.path}: {error}") from None
 
-    def back_up(self, now: float) -> str | None:
-        stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
-        return self.file.back_up(self.config_dir, stamp) if self.file.exists else None
+    def without_ours(self, file: SettingsFile) -> Restored:
+        receipt = self.receipt()
+        original = self._original(receipt)
+        before = original.values if original else {}
+        after = registration.remove(file.values, before)
+        if receipt is None or not (original or receipt.created_file):
+            return Restored(after, file.render(after), is_original=False)
+        if not receipt.hooks_only:
+            after = registration.revert_nested_line(after, before)
+        undone_at_once = registration.remove(self.with_ours(before, self.plan()), before)
+        if after == undone_at_once and not entries.is_installed(before):
+            # Nothing else has changed since the install, so the file can be as it was.
+            return Restored(before, original.content if original else None, is_original=True)
+        return Restored(after, file.render(after), is_original=False)
 
-    def difference(self, after: Object) -> str:
-        """Of the keys that we change, since the others may hold secrets."""
-        old, new = (json.dumps(_ours(v), indent=2).splitlines() for v in (self.file.values, after))
-        return "\n".join(
-            difflib.unified_diff(old, new, self.file.path, self.file.path, n=0, lineterm="")
-        )
+    def _original(self, receipt: Receipt | None) -> SettingsFile | None:
+        backup = self._backups.find(receipt.backup) if receipt and receipt.backup else None
+        try:
+            return SettingsFile(str(backup)) if backup else None
+        except (UserError, OSError):  # damaged, so only the exact layout of the file is lost
+            return None
+
+    def keep_inherited(self, inherited: Inherited | None) -> None:
+        """Store the command that `inherited.command` runs, or delete it."""
+        if inherited is None:
+            self._inherited_copy.unlink(missing_ok=True)
+            return
+        command = text(inherited.entry.get("command")) + "\n"
+        files.replace(self._inherited_copy, command.encode(errors="replace"))
+
+    def _inherited(self) -> Inherited | None:
+        for layer in reversed(self._weaker_layers()):
+            call = entries.line_call(layer.values)
+            if call and layer.scope == settings.LOCAL:
+                continue  # about to be taken out
+            if layer.values.get("statusLine"):
+                entry = line_entry.shown_beside(layer.values)
+                return Inherited(entry, self._run_inherited()) if entry.get("command") else None
+        return None
+
+    def _run_inherited(self) -> str:
+        if sys.platform != "win32":
+            return f'. "{commands.CONFIG_FOLDER}/{backups.FOLDER}/{self._inherited_copy.name}"'
+        path = shell.quote(str(self._inherited_copy))
+        if shell.uses_powershell(self.config.env):
+            return f"Invoke-Expression (Get-Content -Raw -Encoding UTF8 -LiteralPath {path})"
+        return f". {path}"
+
+    def _weaker_layers(self) -> list[settings.Layer]:
+        weaker = []
+        for layer in settings.layers(self.config, self.directory or ""):
+            if os.path.normpath(layer.path) == self.path:
+                break
+            weaker.append(layer)
+        return weaker
 
 
-def _ours(values: Object) -> Object:
-    variables = {k: v for k, v in obj(values.get("env")).items() if k.startswith("CTX_GUARD_")}
-    shown = {"statusLine": values.get("statusLine"), "hooks": values.get("hooks"), "env": variables}
-    return {key: value for key, value in shown.items() if value}
+def script_runs_our_line(values: Object, config: Config) -> bool:
+    """Whether the status line is a script of the user's own that calls ours from inside."""
+    if entries.line_runs_ours(values):
+        return False
+    for word in commands.words(entries.line_command(values)):
+        path = word.replace("${HOME}", "~").replace("$HOME", "~")
+        if path.startswith("~/"):
+            path = str(Path(config.home, path[2:]))
+        try:
+            script = system.read_file(path, limit=1 << 20).decode(errors="replace")
+        except OSError:  # not a file, or a large program
+            continue
+        if commands.mentions(script, STATUSLINE):
+            return True
+    return False
+
+
+def difference(path: str, before: Object, after: Object) -> str:
+    """Of the keys that we change, since the others may hold secrets."""
+    lines = difflib.unified_diff(_shown(before), _shown(after), path, path, n=0, lineterm="")
+    return "\n".join(lines)
+
+
+def _shown(values: Object) -> list[str]:
+    block = obj(values.get("env"))
+    shown = {
+        "statusLine": values.get("statusLine"),
+        "hooks": values.get("hooks"),
+        "env": {name: value for name, value in block.items() if name.startswith(PREFIX)},
+    }
+    return json.dumps({key: value for key, value in shown.items() if value}, indent=2).splitlines()

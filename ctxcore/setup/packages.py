@@ -1,0 +1,159 @@
+"""The third-party packages that the history and the reports need, kept inside the copy."""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib import metadata
+from pathlib import Path
+
+from ctxcore import private_packages
+from ctxcore.claude import records, shell
+from ctxcore.errors import UserError
+from ctxcore.setup import runtime
+from ctxcore.setup.runtime import Runtime
+
+# The least version of each, as in pyproject.toml.
+REQUIRED = {"msgspec": "0.18", "rich": "13", "jinja2": "3.1"}
+NAMES = "msgspec, rich and jinja2"
+_REQUIREMENTS = [f"{name}>={least}" for name, least in REQUIRED.items()]
+# With pip's own patience, an install without a network would take minutes.
+_TIMEOUT_SECONDS = "8"
+# Two choices of the user's that are about shared folders, and that forbid a private one.
+_PIP_OVERRIDES = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
+_LIST_MISSING = """
+import importlib.util, sys
+sys.path[0] = sys.argv[1]
+print(*(name for name in sys.argv[2:] if not importlib.util.find_spec(name)))
+"""
+
+
+def explain(error: ModuleNotFoundError, command: str) -> Exception:
+    """What to raise in place of a failed import."""
+    if error.name not in REQUIRED:
+        return error
+    program = "ctxcore" if runtime.PACKAGE.parent.name == runtime.FOLDER else _as_module()
+    return UserError(f"{command} needs {error.name}; `{program} install` fetches it")
+
+
+def _as_module() -> str:
+    return shell.join([sys.executable, "-m", "ctxcore"])
+
+
+def folder(copy: Runtime) -> Path:
+    return Path(private_packages.folder(str(copy.folder)))
+
+
+def missing(copy: Runtime) -> list[str]:
+    """Those that the copy's interpreter finds neither in the copy nor among its own."""
+    if _are_all_in([str(folder(copy))]):
+        return []
+    argv = [copy.python(), "-E", "-c", _LIST_MISSING, str(folder(copy)), *REQUIRED]
+    return subprocess.run(argv, capture_output=True, text=True).stdout.split()
+
+
+def copy_from_here(copy: Runtime) -> None:
+    """Under pipx, uvx or a venv they are already on this machine, and no network is needed."""
+    if _are_all_in([str(folder(copy))]) or not _are_all_in(sys.path):
+        return
+    distributions = _with_dependencies()
+    if not all(distribution.files for distribution in distributions):
+        return  # a system's package manager keeps the list of files to itself
+    with _staging(copy) as staging:
+        for distribution in distributions:
+            for name in distribution.files or []:
+                source = Path(str(distribution.locate_file(name)))
+                if ".." not in name.parts and source.is_file():
+                    (staging / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(source, staging / name)
+
+
+def fetch(copy: Runtime, env: Mapping[str, str]) -> None:
+    """From the index that pip is configured with. Raises UserError with the cause."""
+    installer = next(_installers(env), None)
+    if installer is None:
+        raise UserError("this Python has no pip; install pip or uv")
+    with _staging(copy) as staging:
+        done = subprocess.run(
+            [*installer, "--quiet", "--target", str(staging), *_REQUIREMENTS],
+            env={**env, **_PIP_OVERRIDES, "UV_HTTP_TIMEOUT": _TIMEOUT_SECONDS},
+            cwd=staging,  # `python -m` would load a project's own pip.py
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+        )
+        if done.returncode:
+            raise UserError(done.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: "))
+
+
+def by_hand(copy: Runtime) -> str:
+    """The same fetch, with all of pip's patience."""
+    pip = [runtime.interpreter(), "-m", "pip", "install", "--target", str(folder(copy))]
+    return shell.join([*pip, *REQUIRED])
+
+
+def _installers(env: Mapping[str, str]) -> Iterator[list[str]]:
+    """Commands that install for this Python, best first."""
+    python = runtime.interpreter()
+    install = ["install", "--retries", "0", "--timeout", _TIMEOUT_SECONDS]
+    install += ["--no-input", "--disable-pip-version-check"]
+    for candidate in sys.executable, python:
+        has_pip = subprocess.run(
+            [candidate, "-c", "import pip"], cwd=sys.prefix, capture_output=True
+        )
+        if has_pip.returncode == 0:
+            yield [candidate, "-m", "pip", *install]
+    # The wheel that `venv` takes its pip from. Debian keeps it in a folder of its own.
+    bundled = Path(sysconfig.get_path("stdlib"), "ensurepip/_bundled")
+    for wheel in Path(sysconfig.get_config_var("WHEEL_PKG_DIR") or bundled).glob("pip-*.whl"):
+        yield [python, os.path.join(wheel, "pip"), *install]
+    if uv := shell.find_program("uv", env):
+        yield [str(uv), "pip", "install", "--python", python]
+
+
+def _are_all_in(path: list[str]) -> bool:
+    for name, least in REQUIRED.items():
+        installed = next(iter(metadata.distributions(name=name, path=path)), None)
+        if installed is None:
+            return False
+        if records.version_tuple(installed.version) < records.version_tuple(least):
+            return False
+    return True
+
+
+def _with_dependencies() -> list[metadata.Distribution]:
+    distributions = {}
+    wanted = list(REQUIRED)
+    while wanted:
+        name = wanted.pop()
+        try:
+            distributions[name] = metadata.distribution(name)
+        except metadata.PackageNotFoundError:  # needed only by another Python
+            continue
+        for requirement in distributions[name].requires or []:
+            dependency = re.split(r"[^\w.-]", requirement)[0]
+            if "extra ==" not in requirement and dependency not in distributions:
+                wanted.append(dependency)
+    return list(distributions.values())
+
+
+@contextmanager
+def _staging(copy: Runtime) -> Iterator[Path]:
+    """A folder to fill, which takes the place of the packages only if all went well."""
+    final = folder(copy)
+    final.parent.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".new-", dir=final.parent) as scratch:
+        staging = Path(scratch, "packages")
+        staging.mkdir()
+        yield staging
+        if not _are_all_in([str(final)]):  # another install may have been faster
+            shutil.rmtree(final, ignore_errors=True)
+            staging.rename(final)
