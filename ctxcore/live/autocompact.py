@@ -108,12 +108,19 @@ def _window(chosen: Choices, facts: Facts) -> int | None:
 
 
 def _default(chosen: Choices, model: str, largest: int, version: tuple[int, ...]) -> int | None:
+    if largest == LARGE_WINDOW and version < _DEFAULT_SINCE:
+        return None
+    return default_window(chosen, model, largest)
+
+
+def default_window(chosen: Choices, model: str, largest: int) -> int | None:
+    """On today's client. `largest` is the model's own window."""
     name = models.canonical(model)
     if name not in prices.LIST or name.endswith(_NO_THRESHOLD):
         return None
     if largest == STANDARD_WINDOW:
         return STANDARD_WINDOW
-    if largest != LARGE_WINDOW or version < _DEFAULT_SINCE or name.endswith(_NO_DEFAULT):
+    if largest != LARGE_WINDOW or name.endswith(_NO_DEFAULT):
         return None
     return LARGE_WINDOW if chosen.percent else DEFAULT_WINDOW
 
