@@ -24,7 +24,7 @@ def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
             draft.chmod(new_mode)
             if target.exists():
                 _copy_permissions(target, draft)
-            system.os.replace(str(draft), str(target))
+            system.replace(str(draft), str(target))
     except OSError as error:  # it would name the draft
         raise UserError(f"cannot write {target}: {error.strerror}") from None
 

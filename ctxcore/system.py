@@ -19,6 +19,8 @@ _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 _FILE_TYPE = 0o170000
 _REGULAR = 0o100000
 LOCK_WAIT = 2.0
+_REPLACE_TRIES = 200
+_REPLACE_PAUSE = 0.01
 
 
 def environment() -> dict[str, str]:
@@ -109,7 +111,19 @@ def write_file(path: str, data: bytes) -> None:
         write_all(descriptor, data)
     finally:
         os.close(descriptor)
-    os.replace(path + ".tmp", path)
+    replace(path + ".tmp", path)
+
+
+def replace(source: str, destination: str) -> None:
+    """Windows refuses while anyone has the destination open, as a reader has for a moment."""
+    for _ in range(_REPLACE_TRIES if sys.platform == "win32" else 0):
+        try:
+            os.replace(source, destination)
+        except PermissionError:
+            time.sleep(_REPLACE_PAUSE)
+        else:
+            return
+    os.replace(source, destination)
 
 
 def append(path: str, data: bytes) -> None:
@@ -152,12 +166,39 @@ def files_by_age(folder: str, suffix: str = "") -> list[tuple[float, str]]:
 
 def has_ended(process: int) -> bool:
     """False where that cannot be told."""
-    if sys.platform != "win32" and process:  # on Windows, signal 0 is Ctrl-C
+    if not process:
+        return False
+    try:
+        return _has_ended(process)
+    except (OSError, OverflowError, ImportError, AttributeError):
+        return False
+
+
+if sys.platform == "win32":
+    _QUERY_LIMITED_INFORMATION = 0x1000
+    _NO_SUCH_PROCESS = 87
+
+    def _has_ended(process: int) -> bool:
+        """Here, signal 0 is Ctrl-C."""
+        import _winapi
+
+        try:
+            handle = _winapi.OpenProcess(_QUERY_LIMITED_INFORMATION, False, process)
+        except OSError as error:
+            return error.winerror == _NO_SUCH_PROCESS
+        try:
+            return _winapi.GetExitCodeProcess(handle) != _winapi.STILL_ACTIVE
+        finally:
+            _winapi.CloseHandle(handle)
+
+else:
+
+    def _has_ended(process: int) -> bool:
         try:
             os.kill(process, 0)
-        except (OSError, OverflowError) as error:
-            return isinstance(error, ProcessLookupError)
-    return False
+        except ProcessLookupError:
+            return True
+        return False
 
 
 def try_lock(descriptor: int) -> bool:

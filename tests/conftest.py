@@ -107,6 +107,11 @@ class Home:
         return path.read_text() if path.exists() else ""
 
 
+def pytest_runtest_setup(item):
+    if sys.platform == "win32" and item.get_closest_marker("posix"):
+        pytest.skip("needs POSIX")
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch, capsys):
     made = Home(tmp_path.resolve() / "home", capsys)

@@ -50,7 +50,7 @@ def test_an_unknown_model_gets_no_neighbours_price(model):
 
 def test_an_unknown_model_is_shown_in_tokens(home, chat):
     chat.turn(250_000, model="claude-opus-9", ago=5)
-    assert home.line(chat) == "250k · 7.1x · cache 4m left · 250k tokens/call"
+    assert home.line(chat) == "250k · 7.1x · cache 4m left · 250k tokens/request"
     assert home.line(chat, later=600).endswith("rewrite 250k tokens")
     assert "$" not in home.hook(chat, later=600)
 

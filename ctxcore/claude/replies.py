@@ -36,7 +36,7 @@ class MainBranch:
             # Some exporters leave out every parent. That is no rewind to the start.
             if self.started_over and record.get("parentUuid"):
                 return
-            if offset >= self.limit and not self.started_over:
+            if offset >= self.limit and not self.started_over and not _is_log_entry(record):
                 self._pass_over(record)
                 continue
             yield offset, record
@@ -61,6 +61,11 @@ class MainBranch:
                 # A parent behind a compaction is a message that the compaction kept.
                 return place if self._file.find(b'"compact_boundary"', place, end) < 0 else None
         return None
+
+
+def _is_log_entry(record: Object) -> bool:
+    """The client's record of sending a request has no place in the tree, and may come early."""
+    return record.get("type") == "api-request"
 
 
 def _may_branch(record: Object) -> bool:

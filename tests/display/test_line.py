@@ -9,7 +9,7 @@ import pytest
 from ctxcore.display import formats, segments, words
 from tests.chat import NOW
 
-WARM = "250k · 7.1x · cache 4m left · $0.05/call"
+WARM = "250k · 7.1x · cache 4m left · $0.05/request"
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_an_expiring_cache_is_highlighted(home, heavy):
     ("columns", "line"),
     [
         (44, WARM),
-        (43, "250k · cache 4m left · $0.05/call"),
+        (43, "250k · cache 4m left · $0.05/request"),
         (30, "250k · cache 4m left"),
         (12, "250k"),
     ],
@@ -98,7 +98,7 @@ def test_the_branch_of_a_worktree_and_of_a_detached_head(home, heavy):
 
 def test_a_segment_fails_alone(home, heavy, monkeypatch):
     monkeypatch.setitem(segments.REGISTRY, "factor", lambda view: 1 / 0)
-    assert home.line(heavy) == "250k · cache 4m left · $0.05/call"
+    assert home.line(heavy) == "250k · cache 4m left · $0.05/request"
     assert "segment factor: ZeroDivisionError" in home.log()
 
 

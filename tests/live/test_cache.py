@@ -103,7 +103,7 @@ def test_a_gateways_alias_is_no_switch(home, record):
     chat.begin().turn(250_000, ago=5, record=record)
     for _ in range(2):
         line = home.line(home.payload(chat, 250_000, "team-default"))
-        assert line == "250k · 7.1x · cache 4m left · $0.05/call"
+        assert line == "250k · 7.1x · cache 4m left · $0.05/request"
     assert home.line(home.payload(chat, 250_000, "glm-5")).endswith(
         "changed) · rewrite 250k tokens"
     )
@@ -157,7 +157,7 @@ def test_effort_breaks_it_unless_it_is_sent_per_turn(home, chat, per_turn, cause
 
 def test_turning_fast_mode_on_may_miss(home, chat):
     payload = home.payload(chat.turn(250_000), fast_mode=True)
-    assert home.line(payload) == "250k · 7.1x · cache unknown · ~$0.10/call"
+    assert home.line(payload) == "250k · 7.1x · cache unknown · ~$0.10/request"
 
 
 @pytest.mark.parametrize(("recap_ago", "state"), [(220, "warm"), (50, "cold")])

@@ -19,17 +19,17 @@ MEGABYTES = "x" * 5_000_000
     ("name", "line"),
     [
         ("fresh", "new chat"),
-        ("warm-250k", "250k · 7.1x · cache 4m left · $0.05/call"),
-        ("mid-stream", "250k · 7.1x · cache 4m left · $0.05/call"),
+        ("warm-250k", "250k · 7.1x · cache 4m left · $0.05/request"),
+        ("mid-stream", "250k · 7.1x · cache 4m left · $0.05/request"),
         ("after-compact", "~46k · 1.3x · compacted"),
         ("resumed-compacted", "~46k · 1.3x · compacted"),
-        ("resumed-cold", "250k · 7.1x · cache unknown · ~$0.05/call"),
-        ("after-rewind", "120k · 3.4x · cache 4m left · $0.02/call"),
-        ("with-subagent", "65k · 1.9x · cache 4m left · $0.01/call"),
-        ("after-api-error", "120k · 3.4x · cache 4m left · $0.02/call"),
-        ("iterations", "130k · 3.7x · cache 4m left · $0.03/call"),
-        ("no-cache-tokens", "150k · 4.3x · cache off · $0.60/call"),
-        ("v2.1.250-reply", "125k · 3.6x · cache unknown · ~$0.06/call"),
+        ("resumed-cold", "250k · 7.1x · cache unknown · ~$0.05/request"),
+        ("after-rewind", "120k · 3.4x · cache 4m left · $0.02/request"),
+        ("with-subagent", "65k · 1.9x · cache 4m left · $0.01/request"),
+        ("after-api-error", "120k · 3.4x · cache 4m left · $0.02/request"),
+        ("iterations", "130k · 3.7x · cache 4m left · $0.03/request"),
+        ("no-cache-tokens", "150k · 4.3x · cache off · $0.60/request"),
+        ("v2.1.250-reply", "125k · 3.6x · cache unknown · ~$0.06/request"),
     ],
 )
 def test_recorded_payloads_without_a_transcript(home, name, line):
@@ -62,7 +62,7 @@ def test_an_old_clients_zeros_wait_for_the_boundary(home, chat, monkeypatch):
 
 def test_the_first_reply_after_a_compaction_is_exact_while_it_streams(home, chat):
     chat.turn(250_000, ago=HOUR).compact(ago=HOUR).prompt(ago=10)
-    assert home.line(home.payload(chat, 42_000)) == "42k · 1.2x · cache 4m left · $0.008/call"
+    assert home.line(home.payload(chat, 42_000)) == "42k · 1.2x · cache 4m left · $0.008/request"
 
 
 def test_an_advisor_does_not_double_the_context(home, chat):
@@ -246,7 +246,7 @@ def test_only_a_newline_ends_a_record(home, chat):
 def test_a_transcript_reads_the_same_however_it_was_saved(home, chat, save):
     chat.turn(250_000, ago=30)
     chat.path.write_bytes(save(chat.path.read_bytes()))
-    assert home.line(chat) == "250k · 7.1x · cache 4m left · $0.05/call"
+    assert home.line(chat) == "250k · 7.1x · cache 4m left · $0.05/request"
     totals = home.json("audit")["totals"]
     assert (totals["requests"], totals["cache_read_tokens"]) == (2, 248_997)
 

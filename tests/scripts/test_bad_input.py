@@ -61,7 +61,7 @@ def test_wrong_types_cost_only_their_own_part(home, chat):
     payload = home.payload(
         chat.turn(250_000, ago=5), context_window=window, prompt_cache=[], cost=7
     )
-    assert home.line(payload | {"model": 5}) == "250k · 7.1x · cache 4m left · $0.05/call"
+    assert home.line(payload | {"model": 5}) == "250k · 7.1x · cache 4m left · $0.05/request"
 
 
 @pytest.mark.parametrize(

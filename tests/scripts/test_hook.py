@@ -101,7 +101,7 @@ def test_a_fork_has_only_its_payload(home, tokens, size):
 
 @pytest.mark.parametrize(
     ("pause", "expired", "shown"),
-    [(7200, True, "cold (idle 2h) · rewrite $2.00"), (1200, False, "cache 40m left · $0.05/call")],
+    [(7200, True, "cold (idle 2h) · rewrite $2.00"), (1200, False, "cache 40m left · $0.05/request")],
 )
 def test_the_line_learns_a_forks_cache_from_the_hook(home, pause, expired, shown):
     fields = {"seconds_since_last_response": pause, "prompt_cache_likely_expired": expired}
