@@ -7,14 +7,16 @@ value. So a run that is killed in between, or an edit by hand, leaves nothing th
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Union
+from typing import Any, Optional, Union
 
 import msgspec
 
 from ctxcore.audit.savings_figures import Setting
 from ctxcore.claude import settings
+from ctxcore.config import Config
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
+from ctxcore.setup.backups import Backups
 
 
 class Change(msgspec.Struct):
@@ -25,8 +27,8 @@ class Change(msgspec.Struct):
 
 
 class Record(msgspec.Struct):
-    changes: list[Change] = []  # the oldest first
-    made_file: bool = False  # there were no settings before
+    changes: list[Change]  # the oldest first
+    backup: Optional[str]  # of the settings before the first change; None if there were none
 
     def standing(self, values: Object) -> list[Change]:
         """The changes that led to these settings."""
@@ -39,28 +41,28 @@ class Record(msgspec.Struct):
         return standing[::-1]
 
 
-def path_of(config_dir: str) -> Path:
-    """Not in a state folder of the user's choice: it belongs to these settings, and stays put."""
-    return Path(config_dir, ".ctx-guard", "tuned.json")
+def path_of(config: Config) -> Path:
+    """Beside the backups: it belongs to these settings, and must not move with the history."""
+    return Backups(config.config_dir).folder / "tuned.json"
 
 
-def load(config_dir: str) -> Record:
-    path = path_of(config_dir)
+def load(config: Config) -> Record:
+    path = path_of(config)
     try:
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=Record)
     except (FileNotFoundError, NotADirectoryError):
-        return Record()
+        return Record(changes=[], backup=None)
     except (ValueError, RecursionError) as error:
         raise UserError(
             f"{path} is damaged ({error}); delete it, and undo earlier changes by hand"
         ) from None
 
 
-def applied_at(config_dir: str) -> float | None:
+def applied_at(config: Config) -> float | None:
     """When `tune --apply` last made a change that still stands."""
     try:
-        record = load(config_dir)
+        record = load(config)
     except (UserError, OSError):  # the audit does without its comparison; `tune` names the cause
         return None
-    standing = record.standing(settings.read(config_dir + "/settings.json"))
+    standing = record.standing(settings.read(settings.user_path(config)))
     return standing[-1].time if standing else None
