@@ -1,78 +1,95 @@
-"""Groups the transcripts that share requests: forks, copies and /btw replays.
+"""Groups the transcripts that may share requests: forks, copies and /btw replays.
 
-Nearly all are alone in their family. Only the others need comparing request by request.
+Nearly every transcript is alone in its family. Only the others need comparing request by
+request, which `shares` does. So two ids with one fingerprint cost a little time, and no more.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import zlib
+from array import array
+from collections.abc import Iterator
+from itertools import repeat
 
-from ctxcore.index import rows
-from ctxcore.index.rows import Thread
-from ctxcore.index.store import Entry, Index
+from ctxcore.index.entries import Entry
+from ctxcore.index.rows import Row
+from ctxcore.index.store import Index
 
-_IDS_IN_MEMORY = 200_000
+_UNSIGNED_32_BITS = "I"
+_IN_MEMORY = 200_000
+
+
+def fingerprints(rows: list[Row]) -> bytes:
+    return array(_UNSIGNED_32_BITS, [zlib.crc32(row.id.encode()) for row in rows]).tobytes()
 
 
 def link(index: Index, entries: list[Entry]) -> None:
-    """Compare each changed transcript with all others, and merge the families that meet."""
+    """Look for each new request in every other transcript, and merge the families that meet."""
     by_id = {entry.id: entry for entry in entries}
-    waiting = [entry.id for entry in entries if not entry.linked]
-    leaders = {entry.family: entry.family for entry in entries}
+    changed = [entry for entry in entries if not entry.linked]
+    leaders = _Leaders()
+    met = set()
+    waiting = changed.copy()
+    while waiting:
+        for one, other in _meetings(index, waiting):
+            leaders.merge(by_id[one].family, by_id[other].family)
+            met.add(one)
+    for entry in entries:
+        family = leaders.of(entry.family)
+        if not entry.linked or family != entry.family:
+            entry.family = family
+            entry.linked = True
+            if entry.id in met:
+                entry.sharing += 1
+            index.store_entry(entry)
 
-    def leader(family: int) -> int:
-        while leaders[family] != family:
-            leaders[family] = leaders[leaders[family]]
-            family = leaders[family]
+
+def grouped(entries: list[Entry]) -> dict[int, list[Entry]]:
+    families: dict[int, list[Entry]] = {}
+    for entry in entries:
+        families.setdefault(entry.family, []).append(entry)
+    return families
+
+
+def _meetings(index: Index, waiting: list[Entry]) -> Iterator[tuple[int, int]]:
+    """Pairs of a changed transcript and another. Takes as many off `waiting` as fit in memory."""
+    holders: dict[int, int] = {}
+    whole = set()
+    while waiting and len(holders) < _IN_MEMORY:
+        entry = waiting.pop()
+        every = array(_UNSIGNED_32_BITS, index.fingerprints(entry))
+        new = every[entry.compared :].tolist()
+        for other in _holders_of(new, holders):
+            yield entry.id, other
+            yield other, entry.id
+        holders.update(zip(new, repeat(entry.id)))
+        if not entry.compared:
+            whole.add(entry.id)
+        entry.compared = len(every)
+    for other, data in index.all_fingerprints():
+        if other not in whole:
+            for holder in _holders_of(array(_UNSIGNED_32_BITS, data).tolist(), holders) - {other}:
+                yield holder, other
+
+
+def _holders_of(wanted: list[int], holders: dict[int, int]) -> set[int]:
+    return {holders[shared] for shared in holders.keys() & wanted}
+
+
+class _Leaders:
+    """The number that each family goes by, after any merges."""
+
+    def __init__(self) -> None:
+        self._joined: dict[int, int] = {}
+
+    def of(self, family: int) -> int:
+        while family in self._joined:
+            family = self._joined[family]
         return family
 
-    while waiting:
-        for one, other in _overlaps(index, waiting):
-            leaders[leader(by_id[one].family)] = leader(by_id[other].family)
-    changed = [
-        entry for entry in entries if not entry.linked or entry.family != leader(entry.family)
-    ]
-    for entry in changed:
-        entry.family, entry.linked = leader(entry.family), 1
-    index.sql.executemany(
-        "UPDATE transcripts SET family = ?, linked = 1 WHERE id = ?",
-        [(entry.family, entry.id) for entry in changed],
-    )
-
-
-def _overlaps(index: Index, waiting: list[int]) -> Iterable[tuple[int, int]]:
-    """Takes as many transcripts off `waiting` as fit in memory."""
-    holders: dict[int, int] = {}
-    batch = set()
-    while waiting and len(holders) < _IDS_IN_MEMORY:
-        batch.add(id := waiting.pop())
-        (data,) = index.sql.execute(
-            "SELECT ids FROM fingerprints WHERE transcript = ?", [id]
-        ).fetchone()
-        yield from _meetings(holders, id, data)
-        holders.update(dict.fromkeys(memoryview(data).cast("Q"), id))
-    for id, data in index.sql.execute("SELECT * FROM fingerprints"):
-        if id not in batch:
-            yield from _meetings(holders, id, data)
-
-
-def _meetings(holders: dict[int, int], id: int, data: bytes) -> set[tuple[int, int]]:
-    ids = memoryview(data).cast("Q")
-    if holders.keys().isdisjoint(ids):
-        return set()
-    return {(id, holders[shared]) for shared in ids if shared in holders}
-
-
-def grouped(entries: list[Entry]) -> list[list[Entry]]:
-    families: dict[int, list[Entry]] = {}
-    for entry in sorted(entries, key=lambda entry: (entry.path, entry.root)):
-        families.setdefault(entry.family, []).append(entry)
-    return list(families.values())
-
-
-def threads(index: Index, family: list[Entry]) -> list[Thread]:
-    """The family's requests, each counted in exactly one of its transcripts."""
-    found = [Thread(index.rows(entry)) for entry in family]
-    if len(found) > 1:
-        rows.settle(found)
-    return found
+    def merge(self, one: int, other: int) -> None:
+        first, second = sorted([self.of(one), self.of(other)])
+        if first != second:
+            self._joined[second] = first
+        for family in {one, other} - {first}:
+            self._joined[family] = first

@@ -1,22 +1,33 @@
-"""The request as the index stores it, and how its duplicates become one."""
+"""The request as the ledger keeps it."""
 
 from __future__ import annotations
 
-import zlib
-from array import array
-from collections.abc import Iterable
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 import msgspec
 
-from ctxcore.claude.records import Request
+from ctxcore.claude import billing, requests
+from ctxcore.claude.events import Since
+from ctxcore.jsonio import Object, obj, text
 
-# Model, then the five token counts of `records.tokens`.
-Pass = tuple[str, int, int, int, int, int]
+
+class Pass(NamedTuple):
+    """One billed part of a request. An advisor or a fallback model adds a part of its own."""
+
+    model: str
+    plain: int
+    write: int
+    write_1h: int
+    read: int
+    output: int
+    free: bool = False
 
 
 class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
-    """The fields of `Request`, then the audit's own. Stored by position: only append."""
+    """Stored as an array in this order, so a new field goes at the end, with a default.
+
+    The fields that `requests.Request` also has mean the same here.
+    """
 
     id: str
     model: str
@@ -30,86 +41,118 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     write_1h: int
     read: int
     output: int
-    ended: float
+    ended: float  # the time of the reply's first line
     started: float = 0.0
     side: bool = False  # a subagent's
-    copied: bool = False
-    # What had happened since the request before, when a prompt was typed (`records.Since`).
-    prompt: Optional[dict[str, Any]] = None
+    copied: bool = False  # marked as a copy from another conversation
+    prompt: Optional[dict[str, Any]] = None  # the `Since` up to a typed prompt, if one came before
     summary: Optional[int] = None  # set if a compaction came before
     trimmed: bool = False  # old tool results were cleared before it
     diagnosis: str = ""  # the API's reason for a cache miss
     searches: int = 0
-    passes: Optional[list[Pass]] = None
+    passes: Optional[list[Pass]] = None  # set unless it was one pass, billed as usual
+    line: str = ""  # the uuid of the reply's first line; empty in a row from format 1
+    directory: str = ""  # where the client was started
+    purpose: str = ""  # set for a side request, such as "compact"
+    automatic: bool = False  # the client itself began the compaction before it
+    foreign: bool = False  # counted in another transcript; worked out at each reading
 
     @property
     def context(self) -> int:
         return self.plain + self.write + self.read
 
+    @property
+    def cached(self) -> int:
+        return self.write + self.read
+
+    @property
+    def in_chat(self) -> bool:
+        """Whether it shows the context of the main conversation."""
+        return not self.side and not self.purpose and self.context > 0
+
+    def since(self) -> Since:
+        return Since(**(self.prompt or {}))
+
     def billed(self) -> list[Pass]:
-        return self.passes or [
-            (self.model, self.plain, self.write, self.write_1h, self.read, self.output)
-        ]
+        if self.passes:
+            return self.passes
+        return [Pass(self.model, self.plain, self.write, self.write_1h, self.read, self.output)]
 
-    def as_request(self) -> Request:
-        return Request(*msgspec.structs.astuple(self)[:14])
+    def take_usage(self, other: Row) -> None:
+        """Replace the counts, and whatever else decides their price."""
+        self.plain = other.plain
+        self.write = other.write
+        self.write_1h = other.write_1h
+        self.read = other.read
+        self.output = other.output
+        self.passes = other.passes
+        self.ttl = other.ttl or self.ttl
+        self.add_details(other)
 
-    def absorb(self, other: Row) -> None:
-        """Take the largest of each count: early lines of a reply hold a partial output."""
-        for name in ("plain", "write", "write_1h", "read", "output", "searches", "ttl"):
-            setattr(self, name, max(getattr(self, name), getattr(other, name)))
-        self.fast, self.us_only = self.fast or other.fast, self.us_only or other.us_only
+    def add_details(self, other: Row) -> None:
+        """These are on some of a reply's lines only."""
+        self.searches = max(self.searches, other.searches)
+        self.fast = self.fast or other.fast
+        self.us_only = self.us_only or other.us_only
         self.diagnosis = self.diagnosis or other.diagnosis
-        self.passes = max(self.passes, other.passes, key=_pass_total)
 
-
-def _pass_total(passes: list[Pass] | None) -> int:
-    return sum(sum(one[1:]) for one in passes or [])
+    def continue_with(self, later: Row) -> None:
+        """Take in a later line of the same reply."""
+        output = max(self.output, later.output)
+        if requests.states_input(self, later):
+            passes = later.passes or self.passes
+            self.take_usage(later)
+            self.passes = passes
+        else:
+            self.add_details(later)
+        self.output = output
 
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(list[Row]).decode
 
 
-def add(rows: dict[str, Row], row: Row) -> None:
-    """Add a row of one transcript. A request keeps the times of its first line."""
-    kept = rows.setdefault(row.id, row)
-    if kept is not row:
-        kept.absorb(row)
-        kept.side = kept.side and row.side  # /btw replays the main thread
+def of(record: Object, request: requests.Request) -> Row:
+    """What one line says, without what only the lines before it can tell."""
+    diagnostics = obj(obj(record.get("message")).get("diagnostics"))
+    return Row(
+        id=request.id,
+        model=request.model,
+        version=request.version,
+        effort=request.effort,
+        fast=request.fast,
+        us_only=request.us_only,
+        ttl=request.ttl,
+        plain=request.plain,
+        write=request.write,
+        write_1h=request.write_1h,
+        read=request.read,
+        output=request.output,
+        ended=request.ended,
+        side=bool(record.get("isSidechain")),
+        diagnosis=text(obj(diagnostics.get("cache_miss_reason")).get("type")),
+        searches=billing.web_searches(record),
+        passes=_unusual_passes(record),
+        line=text(record.get("uuid")) or f"{request.ended}:{request.context}",
+    )
 
 
-def fingerprints(rows: Iterable[Row]) -> bytes:
-    """Eight bytes a request, for finding the transcripts that share some."""
-    ids = [row.id.encode() for row in rows]
-    halves = array("I", bytes(8 * len(ids)))
-    halves[::2], halves[1::2] = array("I", map(zlib.crc32, ids)), array("I", map(zlib.adler32, ids))
-    return halves.tobytes()
+def _unusual_passes(record: Object) -> list[Pass] | None:
+    passes = [Pass(**vars(one)) for one in billing.passes(record)]
+    return passes if len(passes) > 1 or passes[0].free else None
 
 
-class Thread(msgspec.Struct):
-    """The requests of one transcript. Those in `foreign` are counted in another."""
-
-    rows: list[Row]
-    foreign: set[str] = msgspec.field(default_factory=set)
-
-
-def settle(threads: list[Thread]) -> None:
-    """Give each shared request to one thread: main before subagent, original before copy.
-
-    Where nothing marks the copy, the conversation that ended first is taken for the
-    original. `threads` must come in a fixed order, which decides a tie.
-    """
-    owners: dict[str, tuple[Row, Thread]] = {}
-    for thread in sorted(threads, key=lambda thread: thread.rows[-1].ended if thread.rows else 0):
-        for row in thread.rows:
-            kept, owner = owners.setdefault(row.id, (row, thread))
-            if kept is row:
-                continue
-            if (row.side, row.copied) < (kept.side, kept.copied):
-                row.absorb(kept)
-                owner.foreign.add(row.id)
-                owners[row.id] = row, thread
-            else:
-                kept.absorb(row)
-                thread.foreign.add(row.id)
+def carry_forward(rows: list[Row]) -> None:
+    """A request that wrote nothing has the TTL before it; one without a time, its neighbour's."""
+    ttls = {False: 0, True: 0}
+    when = next((row.ended for row in rows if row.ended), 0.0)
+    for row in rows:
+        if row.ttl:
+            ttls[row.side] = row.ttl
+        else:
+            row.ttl = ttls[row.side]
+        if row.ended:
+            when = row.ended
+        else:
+            row.ended = when
+            row.started = when

@@ -1,20 +1,25 @@
 """The everyday shape of a record, which msgspec reads and checks several times faster than dicts.
 
-A line that does not fit, or that `plain_row` declines, goes through `records` instead.
+These types are strict on purpose. A line with anything unusual in it fails to decode, and then
+goes through `claude.requests` and `rows.of`. A property test holds the two ways equal.
 """
 
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated, Any, Optional
+from typing import Annotated, Any, Literal, Optional
 
 import msgspec
 
 from ctxcore import jsonio
-from ctxcore.claude import records
+from ctxcore.claude import records, requests
 from ctxcore.index.rows import Row
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=jsonio.LARGEST)]
+
+
+class _Unread(msgspec.Struct, gc=False):
+    """Any object."""
 
 
 class _Split(msgspec.Struct, gc=False, frozen=True):
@@ -22,8 +27,12 @@ class _Split(msgspec.Struct, gc=False, frozen=True):
     ephemeral_1h_input_tokens: Count = 0
 
 
-class _Tools(msgspec.Struct, gc=False, frozen=True):
-    web_search_requests: Count = 0
+class _NoSearches(msgspec.Struct, gc=False):
+    web_search_requests: Literal[0] = 0
+
+
+class _NoDiagnosis(msgspec.Struct, gc=False):
+    cache_miss_reason: None = None
 
 
 class Usage(msgspec.Struct, gc=False):
@@ -32,33 +41,39 @@ class Usage(msgspec.Struct, gc=False):
     cache_read_input_tokens: Count = 0
     output_tokens: Count = 0
     cache_creation: _Split = _Split()
-    server_tool_use: _Tools = _Tools()
-    iterations: Optional[list[msgspec.Raw]] = None
-    speed: Any = None
-    inference_geo: Any = None
+    server_tool_use: Optional[_NoSearches] = None
+    inference_geo: Optional[str] = None
+    speed: Optional[Literal["standard", "fast"]] = None
+    iterations: Optional[Annotated[tuple[_Unread, ...], msgspec.Meta(max_length=1)]] = None
 
 
 class Message(msgspec.Struct, gc=False):
-    id: str = ""
     model: str = ""
-    stop_reason: Any = None
-    diagnostics: Any = None
+    id: str = ""
+    # Not "refusal", which may be free of charge.
+    stop_reason: Optional[Literal["tool_use", "end_turn", "stop_sequence", "max_tokens"]] = None
     usage: Optional[Usage] = None
+    diagnostics: Optional[_NoDiagnosis] = None
 
 
 class Line(msgspec.Struct, gc=False, rename="camel"):
-    type: str = ""
-    subtype: Any = None
-    id: str = ""
-    message: Optional[Message] = None
-    timestamp: Optional[datetime] = None
-    version: str = ""
     is_sidechain: bool = False
+    message: Optional[Message] = None
     request_ref: str = ""
-    forked_from: Any = None
+    prompt_cache_requested: str = ""
+    type: str = ""
+    uuid: str = ""
+    timestamp: Optional[datetime] = None
     effort: str = ""
     per_turn_effort: Any = None
-    prompt_cache_requested: str = ""
+    cwd: str = ""
+    version: str = ""
+    subtype: str = ""
+    id: str = ""
+    is_api_error_message: Any = None
+    forked_from: Any = None
+    session_id: Optional[str] = None
+    first_session_id: Optional[str] = msgspec.field(default=None, name="session_id")
 
 
 decode = msgspec.json.Decoder(Line).decode
@@ -66,42 +81,56 @@ ERRORS = (msgspec.DecodeError, ValueError, RecursionError, OverflowError, OSErro
 
 
 def time_of(line: Line) -> float:
-    return line.timestamp.timestamp() if line.timestamp else 0.0
+    when = line.timestamp.timestamp() if line.timestamp else 0.0
+    return when if records.EARLIEST < when < records.LATEST else 0.0
 
 
-def plain_row(line: Line, message: Message) -> Row | None:
-    """The row of a one-pass reply that has nothing else to explain."""
-    usage = message.usage
-    if usage is None:
+def repeats_input(earlier: Usage, later: Usage) -> bool:
+    """Whether two lines of a reply differ in nothing but their count of the output."""
+    return (
+        later.cache_read_input_tokens == earlier.cache_read_input_tokens
+        and later.cache_creation_input_tokens == earlier.cache_creation_input_tokens
+        and later.input_tokens == earlier.input_tokens
+        and later.cache_creation == earlier.cache_creation
+        and later.speed == earlier.speed
+        and later.inference_geo == earlier.inference_geo
+    )
+
+
+def row_of(line: Line, message: Message, usage: Usage) -> Row | None:
+    """As `rows.of`, or None where the rules are needed after all."""
+    ended = time_of(line)
+    write = usage.cache_creation_input_tokens
+    write_5m = usage.cache_creation.ephemeral_5m_input_tokens
+    write_1h = usage.cache_creation.ephemeral_1h_input_tokens
+    if not (message.id and line.uuid and ended and usage.output_tokens) or write_1h > write:
         return None
-    write, split = usage.cache_creation_input_tokens, usage.cache_creation
-    write_1h, ended = split.ephemeral_1h_input_tokens, time_of(line)
-    if (
-        not (message.id and usage.output_tokens and records.EARLIEST < ended < records.LATEST)
-        or message.diagnostics
-        or line.forked_from
-        or usage.server_tool_use.web_search_requests
-        or write_1h > write
-        or (usage.iterations and len(usage.iterations) > 1)
-        or message.model == records.SYNTHETIC
-    ):
+    if message.model == requests.SYNTHETIC or line.is_api_error_message:
         return None
     return Row(
-        message.id,
-        message.model,
-        line.version,
-        "" if line.per_turn_effort else line.effort,
-        usage.speed == records.FAST,
-        usage.inference_geo == records.US_ONLY,
-        records.ttl_of(
-            write, split.ephemeral_5m_input_tokens, write_1h, line.prompt_cache_requested
-        ),
-        usage.input_tokens,
-        write,
-        write_1h,
-        usage.cache_read_input_tokens,
-        usage.output_tokens,
-        ended,
-        0.0,
-        line.is_sidechain,
+        id=message.id,
+        model=message.model,
+        version=line.version,
+        effort="" if line.per_turn_effort else line.effort,
+        fast=usage.speed == requests.FAST,
+        us_only=usage.inference_geo == requests.US_ONLY,
+        ttl=requests.ttl_of(message.model, write, write_5m, write_1h, line.prompt_cache_requested),
+        plain=usage.input_tokens,
+        write=write,
+        write_1h=write_1h,
+        read=usage.cache_read_input_tokens,
+        output=usage.output_tokens,
+        ended=ended,
+        side=line.is_sidechain,
+        line=line.uuid,
     )
+
+
+def marks_of(line: Line) -> jsonio.Object:
+    """The keys that `requests.is_copy` reads."""
+    return {
+        "forkedFrom": line.forked_from,
+        "requestRef": line.request_ref,
+        "sessionId": line.session_id,
+        "session_id": line.first_session_id,
+    }

@@ -1,133 +1,112 @@
-"""Reads stretches of transcripts, on every core when there is enough to read."""
+"""Runs tasks on every core when there is enough to read.
+
+The workers are plain processes with a pipe each. A pool would need semaphores, which some
+sandboxes refuse. Whatever a worker does not deliver, for any reason, this process reads itself.
+"""
 
 from __future__ import annotations
 
-import gc
 import os
 import signal
-import threading
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from typing import Optional
+import sys
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Union
 
-import msgspec
+from ctxcore.index import scan
+from ctxcore.index.scan import Result, Summarise, Task
 
-from ctxcore.audit import summary
-from ctxcore.claude.transcript import Transcript
-from ctxcore.index import rows, scan
-from ctxcore.index.rows import Thread
-from ctxcore.prices import Prices
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
 
-PIECE = 32 << 20
-BATCH = 8 << 20
+Outcome = tuple[int, Union[Result, OSError]]  # with the number of its task
+Pipe = Any  # its class differs between systems
+
+WORTH_WORKERS = 32 << 20
 _MOST_WORKERS = 4
-_CHECKED_BYTES = 32 << 10
+# Opening, summing up and storing a transcript takes about as long as reading this much.
+_BYTES_PER_TASK = 200_000
 
 
-class Task(msgspec.Struct):
-    """A stretch of a transcript to read."""
-
-    path: str
-    start: int
-    end: int
-    carry: bytes = b"{}"
-    whole: bool = False
-    side: bool = False
-
-
-class Result(msgspec.Struct):
-    """Encoded in the worker, so that the main process only has to store it."""
-
-    rows: bytes
-    fingerprints: bytes
-    summary: Optional[bytes]
-    end: int
-    checksum: int
-    carry: bytes
-    session: str
-    unreadable: int
-    unfinished: bool
+def outcomes(tasks: list[Task], summarise: Summarise) -> Generator[Outcome, None, None]:
+    """One for each task, in any order."""
+    missing = dict(enumerate(tasks))
+    count = min(_cores(), _MOST_WORKERS, len(tasks))
+    if count > 1 and sum(task.end - task.start for task in tasks) >= WORTH_WORKERS:
+        for number, outcome in _from_workers(_shared_out(tasks, count), summarise):
+            del missing[number]
+            yield number, outcome
+    for number, task in missing.items():
+        yield number, scan.run(task, summarise)
 
 
-def checksum_of(path: str, end: int) -> int:
-    """Of both ends of what was read, to tell a rewritten file from a grown one."""
-    with Transcript(path) as file:
-        return zlib.crc32(
-            file.read(0, min(end, _CHECKED_BYTES)) + file.read(end - _CHECKED_BYTES, end)
-        )
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
-def _work(table: Prices, batch: list[Task]) -> list[Result | str]:
-    return [_read(task, table) for task in batch]
+def _shared_out(tasks: list[Task], count: int) -> list[dict[int, Task]]:
+    """Each task, from the largest down, goes to the worker that has least to read."""
+    shares: list[dict[int, Task]] = [{} for _ in range(count)]
+    loads = [0] * count
+    for number, task in sorted(enumerate(tasks), key=lambda pair: pair[1].start - pair[1].end):
+        lightest = loads.index(min(loads))
+        shares[lightest][number] = task
+        loads[lightest] += task.end - task.start + _BYTES_PER_TASK
+    return shares
 
 
-def _read(task: Task, table: Prices) -> Result | str:
+def _from_workers(shares: list[dict[int, Task]], summarise: Summarise) -> Iterator[Outcome]:
+    workers: dict[Pipe, BaseProcess] = {}
     try:
-        piece = scan.scan(task.path, task.start, task.end, task.carry)
-        checksum = checksum_of(task.path, piece.end)
-    except OSError as error:
-        return f"{task.path}: {error.strerror}"
-    if task.side:
-        for row in piece.rows:
-            row.side = True
-    encoded, ids = rows.encode(piece.rows), rows.fingerprints(piece.rows)
-    summed = summary.encode(summary.summarise(Thread(piece.rows), table)) if task.whole else None
-    return Result(
-        encoded,
-        ids,
-        summed,
-        piece.end,
-        checksum,
-        piece.carry,
-        piece.session,
-        piece.unreadable,
-        piece.unfinished,
-    )
-
-
-@contextmanager
-def results(tasks: list[Task], size: int, table: Prices) -> Iterator[Iterator[Result | str]]:
-    """In the order of the tasks."""
-    cores = (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
-    if size < PIECE or cores == 1:
-        yield (_read(task, table) for task in tasks)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(min(cores, _MOST_WORKERS), initializer=_start_worker)
-    try:
-        yield (
-            result for batch in pool.map(partial(_work, table), _batches(tasks)) for result in batch
-        )
+        with suppress(OSError, ImportError):  # a sandbox or a limit allows no more processes
+            for share in shares:
+                _start(workers, share, summarise)
+        yield from _received(list(workers))
     finally:
-        pool.shutdown(cancel_futures=True)
+        for worker in workers.values():
+            worker.kill()
+        for pipe, worker in workers.items():
+            worker.join()
+            pipe.close()
 
 
-def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
-    batch, size = [], 0
-    for task in tasks:
-        batch.append(task)
-        size += task.end - task.start
-        if size >= BATCH:
-            yield batch
-            batch, size = [], 0
-    yield batch
-
-
-def _start_worker() -> None:
-    gc.disable()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    """Otherwise the workers of a killed run would wait for work forever."""
+def _start(workers: dict[Pipe, BaseProcess], share: dict[int, Task], summarise: Summarise) -> None:
     import multiprocessing
 
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    # Forking spares each worker the imports. On other systems it is missing or unsafe.
+    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    arguments = (share, summarise, sender, [receiver, *workers])
+    worker = context.Process(target=_work, args=arguments, daemon=True)
+    # The worker inherits this, and so leaves Ctrl-C to us from its first moment.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        worker.start()
+        workers[receiver] = worker
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        sender.close()
+
+
+def _received(pipes: list[Pipe]) -> Iterator[Outcome]:
+    while pipes:
+        from multiprocessing.connection import wait
+
+        for pipe in wait(pipes):
+            try:
+                yield pipe.recv()  # type: ignore[union-attr]
+            except (EOFError, OSError):  # it has finished, or was killed
+                pipes.remove(pipe)
+
+
+def _work(share: dict[int, Task], summarise: Summarise, sender: Pipe, others: list[Pipe]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # With no other reader left, sending fails once the main process is gone.
+    for pipe in others:
+        pipe.close()
+    # The main process does the remaining tasks again, and reports an error that comes back.
+    with suppress(Exception):
+        for number, task in share.items():
+            sender.send((number, scan.run(task, summarise)))

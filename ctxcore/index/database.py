@@ -1,0 +1,111 @@
+"""The SQLite file: opening it, and taking turns with other runs."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from ctxcore import state_folder, system
+from ctxcore.errors import UserError
+from ctxcore.index import marker
+
+NAME = "history.sqlite"
+# SQLite cannot be interrupted while it waits, so it waits briefly and is asked again.
+_PATIENCE = 0.25
+
+OnWait = Callable[[], None]  # called now and then while another run has the ledger
+Opened = TypeVar("Opened", bound="Database")
+
+
+class Database:
+    """`lasting` is false for a temporary copy of a file that cannot be written."""
+
+    def __init__(self, sql: sqlite3.Connection, folder: str, lasting: bool, on_wait: OnWait):
+        self.folder = folder
+        self.lasting = lasting
+        self._sql = sql
+        self._on_wait = on_wait
+
+    def query(self, statement: str, *values: object) -> Iterator[Any]:
+        while True:
+            try:
+                return self._sql.execute(statement, values)
+            except sqlite3.OperationalError as error:
+                if "database is locked" not in str(error):
+                    raise
+            self._on_wait()
+            time.sleep(0.01)
+
+    def blob(self, statement: str, *values: object) -> bytes | None:
+        results: list[tuple[bytes]] = list(self.query(statement, *values))
+        return results[0][0] if results else None
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """One run at a time changes the file. After an error, closing it takes the change back."""
+        self.query("PRAGMA page_size = 16384")  # for a new file: its values are large
+        self.query("BEGIN EXCLUSIVE")
+        self.query("PRAGMA locking_mode = EXCLUSIVE")  # keeps the lock across checkpoints
+        yield
+        self.query("PRAGMA locking_mode = NORMAL")
+        self.query("COMMIT")
+
+    def checkpoint(self) -> None:
+        """What is stored so far survives a kill."""
+        self.query("COMMIT")
+        self.query("BEGIN")
+
+
+@contextmanager
+def opened(kind: type[Opened], folder: str, on_wait: OnWait) -> Iterator[Opened]:
+    path = os.path.join(folder, NAME)
+    try:
+        with ExitStack() as stack:
+            lasting = _can_write(folder, path)
+            sql = _connect(stack, path, on_wait) if lasting else _temporary_copy(path)
+            with closing(sql):
+                yield kind(sql, folder, lasting, on_wait)
+    except sqlite3.OperationalError as error:
+        raise UserError(f"{path}: {error}; what it held is intact") from None
+    except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
+        raise UserError(
+            f"{path} cannot be read ({error}) and was left as it is. It holds your history:"
+            " restore it from a backup, or move it away to start from the transcripts on disk"
+        ) from None
+
+
+def _can_write(folder: str, path: str) -> bool:
+    try:
+        state_folder.prepare(folder)
+        if not os.path.isfile(path):
+            os.close(system.open_file(path, os.O_RDWR | os.O_CREAT))  # private, unlike SQLite's
+    except OSError:
+        return False
+    return os.access(path, os.W_OK) and os.access(folder, os.W_OK)
+
+
+def _connect(stack: ExitStack, path: str, on_wait: OnWait) -> sqlite3.Connection:
+    if marker.has_locks(path):
+        return sqlite3.connect(path, timeout=_PATIENCE, isolation_level=None)
+    stack.enter_context(marker.held(os.path.dirname(path), on_wait))
+    return sqlite3.connect(_uri(path, "nolock=1"), uri=True, isolation_level=None)
+
+
+def _temporary_copy(path: str) -> sqlite3.Connection:
+    copy = sqlite3.connect("", isolation_level=None)
+    if os.path.isfile(path):
+        options = "mode=ro" if marker.has_locks(path) else "mode=ro&nolock=1"
+        with closing(sqlite3.connect(_uri(path, options), uri=True)) as original:
+            original.backup(copy)
+    return copy
+
+
+def _uri(path: str, options: str) -> str:
+    return f"{Path(path).resolve().as_uri()}?{options}"

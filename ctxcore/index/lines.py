@@ -1,0 +1,81 @@
+"""Turns the bytes of a transcript into lines, and a line into records."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+
+from ctxcore.claude import records
+from ctxcore.claude.transcript import LONGEST_LINE
+from ctxcore.index import shapes
+from ctxcore.jsonio import Object
+
+# Decoding a shorter line costs less than telling that it need not be decoded.
+WORTH_SKIPPING = 2500
+
+_BLOCK = 128 << 10
+# A record names its kind within this many bytes of its ends.
+_HEAD = 400
+_TAIL = 900
+_RESULT_OPENING = re.compile(rb'"user", ?"content": ?\[\{"(?:tool_use_id"|type": ?"tool_result")')
+
+
+def blocks(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
+    """The next `size` bytes, some lines at a time. Only the very last may lack its newline."""
+    begun: list[bytes] = []
+    while size > 0 and (block := file.read(min(size, _BLOCK))):
+        size -= len(block)
+        lines = io.BytesIO(block).readlines()
+        cut = b"" if block.endswith(b"\n") else lines.pop()
+        if lines:
+            lines[0] = b"".join([*begun, lines[0]])
+            begun = []
+            yield lines
+        begun.append(cut)
+        if len(begun) * _BLOCK > LONGEST_LINE:
+            begun = [b"(too long)"]
+    if any(begun):
+        yield [b"".join(begun)]
+
+
+def opens_as_result(line: bytes) -> bool:
+    return _RESULT_OPENING.search(line, 0, _HEAD) is not None
+
+
+def is_only_a_result(line: bytes) -> bool:
+    """By its two ends. Where a writer left out the newline, a reply may be joined on."""
+    return (
+        _RESULT_OPENING.search(line, 0, _HEAD) is not None
+        and line.endswith(b"}\n")
+        and line.rfind(b"assistant", -_TAIL) < 0
+        and line.rfind(b"put_tokens", -_TAIL) < 0
+    )
+
+
+def parse(line: bytes) -> tuple[list[Object], bool]:
+    """The records on a line, and whether all of it could be read."""
+    try:
+        record = msgspec.json.decode(line)
+        if isinstance(record, dict):
+            return [record], True
+    except shapes.ERRORS:
+        pass  # msgspec refuses joined records, a BOM and lone surrogates; transcripts have them
+    parsed, whole = records.parse_line(line)
+    try:
+        # UTF-8, and so the ledger, cannot hold a lone surrogate.
+        return json.loads(json.dumps(parsed, ensure_ascii=False).encode(errors="replace")), whole
+    except RecursionError:
+        return [], False
+
+
+def time_of(line: bytes) -> float:
+    try:
+        return shapes.time_of(shapes.decode(line))
+    except shapes.ERRORS:
+        parsed, _ = parse(line)
+        return records.time_of(parsed[-1]) if parsed else 0.0

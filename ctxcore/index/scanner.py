@@ -1,0 +1,270 @@
+"""Reads the lines of a transcript, in order, into a row for each reply."""
+
+from __future__ import annotations
+
+from typing import Any, Optional
+
+import msgspec
+
+from ctxcore import ttl
+from ctxcore.claude import cost_state, events, projects, records, requests
+from ctxcore.index import lines, rows, shapes
+from ctxcore.index.entries import ClientTotal, Counts
+from ctxcore.index.rows import Row
+from ctxcore.jsonio import Object, obj, text
+
+_LOGGED_REQUEST = "api-request"
+_TRIMMED = "microcompact_boundary"
+_EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
+# Retried requests are logged and never answered, so only the latest starts are kept.
+_MOST_LOGGED = 32
+# Three requests that fit into this many seconds are nowhere near an expiry.
+_BRISK = ttl.FIVE_MINUTES - 2 * ttl.GRACE
+
+
+class Carry(msgspec.Struct):
+    """What the lines so far mean for those to come. It is kept for the scan that continues."""
+
+    session: str = ""
+    directory: str = ""
+    row: Optional[Row] = None  # of the latest reply, which may have more lines
+    request: Optional[dict[str, Any]] = None  # its latest line, as a `requests.Request`
+    replied: float = 0.0
+    # Since that line:
+    between: str = ""  # as `requests.is_same_reply` takes it
+    asked: float = 0.0
+    # Since the latest request of the main conversation:
+    since: dict[str, Any] = msgspec.field(default_factory=dict)
+    prompt: Optional[dict[str, Any]] = None
+    trimmed: bool = False
+    automatic: bool = False
+    logged: dict[str, float] = msgspec.field(default_factory=dict)
+
+
+class Scanner:
+    """A request that is in the transcript twice gets two rows; see `copies`."""
+
+    def __init__(self, carry: Carry, folder: str) -> None:
+        self.rows: list[Row] = [carry.row] if carry.row else []
+        self.totals: list[ClientTotal] = []
+        self.unreadable = 0
+        self._carry = carry
+        self._folder = folder
+        self._cwd = ""
+        # These lines are decoded only if it turns out that they have to be.
+        self._result = b""  # a tool result since the latest reply
+        self._untimed = b""  # the tool result that set the latest request off
+        self._reply = b""  # the latest line of the latest reply
+        self._usage: shapes.Usage | None = None  # of that line, if it had the everyday shape
+
+    def read(self, block: list[bytes]) -> None:
+        """Every byte of history passes through here, and most bytes are tool results."""
+        for data in block:
+            if len(data) > lines.WORTH_SKIPPING and lines.is_only_a_result(data):
+                self._result = data
+                continue
+            try:
+                line = shapes.decode(data)
+            except shapes.ERRORS:
+                self.read_by_the_rules(data)
+                continue
+            if line.type == "assistant":
+                self._read_reply(line, data)
+            elif line.type == "user" and lines.opens_as_result(data):
+                self._result = data
+            elif line.type == _LOGGED_REQUEST:
+                self._log(line.id, shapes.time_of(line))
+            elif line.type in ("user", cost_state.TYPE) or line.subtype in _EVENTS:
+                self.read_by_the_rules(data)
+
+    def read_by_the_rules(self, data: bytes) -> None:
+        parsed, whole = lines.parse(data)
+        if not whole:
+            self.unreadable += 1
+        for record in parsed:
+            kind = record.get("type")
+            if kind == "assistant":
+                self._assistant(record)
+            elif kind == "user":
+                self._user(record)
+            elif kind == _LOGGED_REQUEST:
+                self._log(text(record.get("id")), records.time_of(record))
+            elif kind == cost_state.TYPE:
+                self._total(record)
+            elif kind == "system" and record.get("subtype") in _EVENTS:
+                self._event(record)
+
+    def finish(self) -> Carry:
+        """Decode what was put off. Reading may go on afterwards."""
+        self._time_the_latest_request()
+        self._take_in_the_result()
+        self._latest_request()
+        return self._carry
+
+    def _read_reply(self, line: shapes.Line, data: bytes) -> None:
+        """The two everyday cases: a line of a new reply, and the next line of the same."""
+        carry = self._carry
+        message = line.message
+        usage = message.usage if message else None
+        if message is None or usage is None or not carry.session:
+            return self.read_by_the_rules(data)
+        row = carry.row
+        if row is None or row.id != message.id:
+            row = shapes.row_of(line, message, usage)
+            if row is None:
+                return self.read_by_the_rules(data)
+            logged = carry.logged.pop(line.request_ref, 0.0) if carry.logged else 0.0
+            if line.forked_from or (line.request_ref and not logged):
+                row.copied = requests.is_copy(shapes.marks_of(line), bool(logged))
+            if line.cwd != self._cwd:
+                self._enter(line.cwd)
+            self._begin(row, logged)
+        elif (
+            self._usage is not None
+            and carry.between != records.TYPED
+            and line.is_sidechain is row.side
+            and shapes.repeats_input(self._usage, usage)
+        ):
+            if usage.output_tokens > row.output:
+                row.output = usage.output_tokens
+        else:
+            return self.read_by_the_rules(data)
+        self._reply = data
+        self._usage = usage
+        self._result = b""
+        carry.between = ""
+        carry.asked = 0.0
+        return None
+
+    def _assistant(self, record: Object) -> None:
+        request = requests.of(record)
+        if request is None or not (request.context or request.output):
+            return
+        carry = self._carry
+        row = rows.of(record, request)
+        self._take_in_the_result()
+        if carry.row and self._continues(carry.row, row, request):
+            carry.row.continue_with(row)
+            carry.row.side = carry.row.side and row.side  # /btw replays the main thread
+        else:
+            logged = carry.logged.pop(text(record.get("requestRef")), 0.0)
+            row.copied = requests.is_copy(record, bool(logged))
+            carry.session = carry.session or text(record.get("sessionId")) or "?"
+            self._enter(text(record.get("cwd")))
+            self._begin(row, logged)
+        self._reply = b""
+        self._usage = None
+        carry.request = request.as_json()
+        carry.between = ""
+        carry.asked = 0.0
+
+    def _continues(self, latest: Row, row: Row, request: requests.Request) -> bool:
+        if latest.id != row.id:
+            return False
+        return requests.is_same_reply(self._latest_request(), request, self._carry.between)
+
+    def _latest_request(self) -> requests.Request:
+        if self._reply:
+            (record,), _ = lines.parse(self._reply)
+            request = requests.of(record)
+            self._carry.request = request.as_json() if request else None
+            self._reply = b""
+        return requests.Request(**(self._carry.request or {}))
+
+    def _begin(self, row: Row, logged: float) -> None:
+        carry = self._carry
+        if self._untimed and not self._is_brisk(row):
+            self._time_the_latest_request()
+        if self._result and not logged:
+            self._untimed = self._result
+            row.started = row.ended
+        else:
+            self._untimed = b""
+            row.started = requests.start_time(logged, carry.asked, row.ended)
+        row.directory = carry.directory
+        if (carry.since or carry.trimmed) and not row.side:
+            self._hand_over_events(row)
+        carry.row = row
+        self.rows.append(row)
+
+    def _is_brisk(self, following: Row) -> bool:
+        """Whether the latest request's own time will do for its start, which saves decoding.
+
+        It does in the middle of a quick tool loop, where no cache can have expired.
+        """
+        if len(self.rows) < 2:
+            return False
+        before = self.rows[-2]
+        latest = self.rows[-1]
+        if not (before.side is latest.side is following.side and latest.model == following.model):
+            return False
+        return 0 <= following.ended - before.started < _BRISK
+
+    def _time_the_latest_request(self) -> None:
+        if self._untimed:
+            row = self.rows[-1]
+            row.started = requests.start_time(0.0, lines.time_of(self._untimed), row.ended)
+            self._untimed = b""
+
+    def _take_in_the_result(self) -> None:
+        if self._result:
+            self._carry.asked = lines.time_of(self._result)
+            self._carry.between = self._carry.between or records.RESULT
+            self._result = b""
+
+    def _hand_over_events(self, row: Row) -> None:
+        carry = self._carry
+        row.prompt = carry.prompt
+        row.summary = carry.since.get("summary")
+        row.trimmed = carry.trimmed
+        row.automatic = carry.automatic
+        carry.since = {}
+        carry.prompt = None
+        carry.trimmed = False
+        carry.automatic = False
+
+    def _user(self, record: Object) -> None:
+        carry = self._carry
+        kind = records.user_kind(record)
+        since = events.of_user(record, kind)
+        self._result = b""
+        carry.asked = since.asked
+        carry.between = carry.between or records.RESULT
+        if kind == records.RESULT:
+            return
+        self._enter(text(record.get("cwd")))
+        if not record.get("isSidechain"):
+            carry.since = {**carry.since, **vars(since)}
+            if kind == records.TYPED:
+                carry.prompt = carry.since
+                carry.between = records.TYPED
+
+    def _event(self, record: Object) -> None:
+        carry = self._carry
+        if record.get("isSidechain"):
+            return
+        if record["subtype"] == _TRIMMED:
+            carry.trimmed = True
+        elif records.is_compaction(record):
+            carry.since = vars(events.of(record))  # what came before it no longer matters
+            carry.automatic = obj(record.get("compactMetadata")).get("trigger") == "auto"
+        else:
+            carry.since = {**carry.since, **vars(events.of(record))}
+
+    def _enter(self, cwd: str) -> None:
+        if cwd != self._cwd:
+            self._cwd = cwd
+            self._carry.directory = projects.started_in(self._carry.directory, cwd, self._folder)
+
+    def _log(self, reference: str, started: float) -> None:
+        logged = self._carry.logged
+        logged[reference] = started
+        if len(logged) > _MOST_LOGGED:
+            del logged[next(iter(logged))]
+
+    def _total(self, record: Object) -> None:
+        counter = cost_state.counter_of(record)
+        usage = {model: Counts(**vars(one)) for model, one in cost_state.usage_of(record).items()}
+        if counter and usage:
+            replied = self.rows[-1].ended if self.rows else self._carry.replied
+            self.totals.append(ClientTotal(counter, replied or counter, usage))
