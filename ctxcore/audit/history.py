@@ -2,116 +2,172 @@
 
 from __future__ import annotations
 
-import os
-import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ctxcore import prices
-from ctxcore.audit import misses, summary, tally, what_if
-from ctxcore.audit.summary import Summary
-from ctxcore.claude import projects
-from ctxcore.index import families, rows
-from ctxcore.index.rows import Row, Thread
-from ctxcore.index.store import Entry, Index
-from ctxcore.index.update import Progress, Update
-from ctxcore.live import cache, facts, floor
-from ctxcore.prices import Prices
+import ctxcore
+from ctxcore.audit import project_filter, summary, unaccounted
+from ctxcore.audit.selection import Selection
+from ctxcore.audit.summary import Basis, Day, Opening, Summary
+from ctxcore.audit.unaccounted import Gap, Usage
+from ctxcore.config import Config
+from ctxcore.index import ledger, limits
+from ctxcore.index.entries import Entry
+from ctxcore.index.limits import LimitReading
+from ctxcore.index.roots import Folders
+from ctxcore.index.rows import Row
+from ctxcore.index.store import Index
+from ctxcore.index.summaries import Summariser
+from ctxcore.index.update import Progress
+
+# The code that a summary may depend on.
+_RULES = ("*.py", "claude/*.py", "live/*.py", "index/*.py", "audit/**/*.py")
 
 
-class Selection(NamedTuple):
-    """Which requests count. Days are local and inclusive."""
+class Part(NamedTuple):
+    """What one transcript has within a selection."""
 
-    since: str | None = None
-    until: str | None = None
-    project: str | None = None
-
-    def has_day(self, day: str) -> bool:
-        return (self.since or "") <= day <= (self.until or "9999-99")
-
-    def has_row(self, row: Row) -> bool:
-        return self.has_day(summary.local_day(row.ended))
-
-    def projects(self, names: set[str]) -> set[str]:
-        """A directory's own project, else one of that name, else all that contain the name."""
-        if not self.project:
-            return names
-        directory = os.path.abspath(os.path.expanduser(self.project))
-        part = projects.folder_name(self.project).lower()
-        exact = {name for name in names if projects.is_folder_of(name, directory)}
-        if exact or not part.strip("-"):
-            return exact
-        named = {name for name in names if ("-" + name.lower()).endswith("-" + part.lstrip("-"))}
-        return named or {name for name in names if part in projects.folder_name(name).lower()}
+    entry: Entry
+    days: list[Day]
+    opening: Opening | None
 
 
 class History:
-    def __init__(self, index: Index, config_dirs: list[str], table: Prices) -> None:
-        self.index, self.prices = index, table
-        self.roots = {index.root_key(folder): folder for folder in config_dirs}
-        self.entries: list[Entry] = []
-        self.summaries: dict[int, Summary] = {}
-        self.skipped: list[str] = []
-        self._families: list[list[Entry]] = []
-        self._rules = _rules(table)
-
-    def refresh(self, progress: Progress, on_wait: Callable[[], None]) -> None:
-        with self.index.exclusively(on_wait):
-            update = Update(self.index, self.prices, self._key)
-            update.run(list(self.roots.values()), progress)
-            self.skipped = update.skipped
-            families.link(self.index, list(update.entries.values()))
-            chosen = [entry for entry in update.entries.values() if entry.root in self.roots]
-            self._families = families.grouped(chosen)
-            self.entries = sorted(chosen, key=lambda entry: (entry.path, entry.root))
-            self._summarise()
-
-    def _key(self, family: list[Entry]) -> str:
-        """A stored summary holds while the rules and its family are as they were."""
-        members = repr([(entry.id, entry.revision) for entry in family]).encode()
-        return f"{self._rules:x}-{zlib.crc32(members):x}-{sum(e.revision for e in family)}"
-
-    def _summarise(self) -> None:
-        stored = self.index.summaries()
-        for family in self._families:
-            key = self._key(family)
-            if all(stored.get(entry.id, ("",))[0] == key for entry in family):
-                self.summaries.update((e.id, summary.decode(stored.pop(e.id)[1])) for e in family)
-                continue
-            for entry, thread in zip(family, families.threads(self.index, family)):
-                found = self.summaries[entry.id] = summary.summarise(thread, self.prices)
-                self.index.store_summary(entry, key, summary.encode(found))
-
-    def selected(self, selection: Selection) -> list[Entry]:
-        """The transcripts that have a request in the selection."""
-        wanted = selection.projects({entry.project for entry in self.entries})
-        return [
-            entry
+    def __init__(
+        self,
+        index: Index,
+        folders: Folders,
+        config: Config,
+        directory: str,
+        now: float,
+        progress: Progress,
+    ) -> None:
+        """Adds what is new to the ledger. `directory` is the current one, for `--project`."""
+        self.prices = config.prices
+        self.lasting = index.lasting
+        self._index = index
+        self._home = config.home
+        self._directory = directory
+        self._basis = Basis(config.prices)
+        summariser = Summariser(partial(summary.encoded, self._basis), _rules(self._basis))
+        kept = ledger.brought_up_to_date(index, folders, summariser, now, progress)
+        self.entries = kept.entries
+        self.skipped = kept.skipped
+        self.project_of = kept.places.project_of
+        self._threads = kept.threads
+        self._summaries = {
+            entry.id: self._placed(entry, summary.decode(kept.summaries[entry.id]))
             for entry in self.entries
-            if entry.project in wanted
-            and any(selection.has_day(day.day) for day in self.summaries[entry.id].days)
-        ]
+        }
+        self.projects = {day.project for one in self._summaries.values() for day in one.days}
+        self._matching: dict[str, set[str]] = {}
 
-    def threads(self, entries: list[Entry]) -> Iterator[tuple[Entry, Thread]]:
-        """Their requests, loaded one family at a time."""
-        wanted = {entry.id for entry in entries}
-        for family in self._families:
-            if any(entry.id in wanted for entry in family):
-                for entry, thread in zip(family, families.threads(self.index, family)):
-                    if entry.id in wanted:
-                        summary.carry_forward(thread.rows)
-                        yield entry, thread
+    def matching(self, selection: Selection) -> set[str]:
+        """The projects that the selection is about."""
+        text = selection.project
+        if not text:
+            return self.projects
+        if text not in self._matching:
+            fitting = project_filter.matching(text, self.projects, self._directory, self._home)
+            self._matching[text] = fitting
+        return self._matching[text]
 
-    def path_of(self, entry: Entry) -> str:
-        return f"{self.roots[entry.root]}/projects/{entry.path}"
+    def parts(self, selection: Selection) -> list[Part]:
+        """One for each transcript that has a request in the selection."""
+        wanted = self.matching(selection)
+        parts = []
+        for entry in self.entries:
+            if days := [day for day in self._days(entry, selection) if day.project in wanted]:
+                opening = self._summaries[entry.id].opening
+                if opening and not (opening.project in wanted and selection.has_time(opening.time)):
+                    opening = None
+                parts.append(Part(entry, days, opening))
+        return parts
+
+    def threads(self, entries: list[Entry]) -> Iterator[tuple[Entry, list[Row]]]:
+        """Every row of each transcript, in order, with those that are counted elsewhere."""
+        for entry in entries:
+            yield entry, self._threads.of(entry)
+
+    def counted(self, selection: Selection, entry: Entry, thread: list[Row]) -> list[Row]:
+        """The rows of a transcript that a report on the selection counts."""
+        start = selection.start
+        end = selection.end
+        rows = [row for row in thread if not row.foreign and start <= row.ended < end]
+        if not selection.project:
+            return rows
+        wanted = self.matching(selection)
+        directories = {row.directory for row in rows}
+        chosen = {one for one in directories if self.project_of(entry, one) in wanted}
+        return [row for row in rows if row.directory in chosen]
+
+    def spans(self) -> dict[str, tuple[float, float]]:
+        """The times of each conversation's first and last request, in all history."""
+        return self._spans
+
+    def unaccounted(self, selection: Selection) -> list[Gap]:
+        gaps = [gap for gap in self._gaps if selection.has_time(gap.time)]
+        if not selection.project:
+            return gaps
+        wanted = self.matching(selection)
+        return [gap for gap in gaps if self.project_of(gap.entry, gap.directory) in wanted]
+
+    def limit_readings(self, start: float, end: float) -> list[LimitReading]:
+        return limits.between(self._index, start, end)
+
+    def _placed(self, entry: Entry, whole: Summary) -> Summary:
+        self._place(entry, whole.days)
+        if whole.opening:
+            whole.opening.project = self.project_of(entry, whole.opening.directory)
+        return whole
+
+    def _place(self, entry: Entry, days: list[Day]) -> list[Day]:
+        for day in days:
+            day.project = self.project_of(entry, day.directory)
+        return days
+
+    def _days(self, entry: Entry, period: Selection) -> list[Day]:
+        """The stored sums will do, unless the period begins or ends among a day's requests."""
+        start = period.start
+        end = period.end
+        stored = self._summaries[entry.id].days
+        touched = [day for day in stored if day.last >= start and day.first < end]
+        if all(start <= day.first and day.last < end for day in touched):
+            return touched
+        return self._place(entry, summary.days_of(self._threads.of(entry), self._basis, period))
+
+    @cached_property
+    def _spans(self) -> dict[str, tuple[float, float]]:
+        times: dict[str, list[float]] = defaultdict(list)
+        for entry in self.entries:
+            for day in self._summaries[entry.id].days:
+                times[entry.conversation] += [day.first, day.last]
+        return {name: (min(some), max(some)) for name, some in times.items()}
+
+    @cached_property
+    def _gaps(self) -> list[Gap]:
+        helpers: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.entries:
+            if entry.is_subagent:
+                helpers[entry.conversation].append(entry)
+
+        def usage_of_helpers(entry: Entry, start: float, end: float) -> list[Usage]:
+            period = Selection(start, end)
+            days = [day for one in helpers[entry.conversation] for day in self._days(one, period)]
+            return [unaccounted.usage_of_cell(cell) for day in days for cell in day.cells]
+
+        stated = [(entry, self._summaries[entry.id].statements) for entry in self.entries]
+        return unaccounted.gaps(stated, usage_of_helpers, self.prices)
 
 
-def _rules(table: Prices) -> int:
-    """Changes with whatever a summary depends on: its code, the prices and the time zone."""
-    modules = (summary, tally, misses, what_if, rows, prices, cache, facts, floor)
-    code = b"".join(Path(module.__file__ or "").read_bytes() for module in modules)
-    weeks = range(1_700_000_000, 2_000_000_000, 7 * 86400)
-    zone = [time.localtime(when).tm_gmtoff for when in weeks]
-    return zlib.crc32(code + ascii([table.own, table.long_multiplier, zone]).encode())
+def _rules(basis: Basis) -> str:
+    """Changes with whatever a summary depends on."""
+    package = Path(ctxcore.__file__).parent
+    checksum = zlib.crc32(ascii(basis.key()).encode())
+    for path in sorted(path for pattern in _RULES for path in package.glob(pattern)):
+        checksum = zlib.crc32(path.read_bytes(), checksum)
+    return f"{checksum:x}"

@@ -2,23 +2,34 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
-from operator import attrgetter
-from typing import Optional
+from itertools import compress
+from typing import NamedTuple, Optional
 
 import msgspec
 
-from ctxcore.audit import misses
+from ctxcore import prices
+from ctxcore.audit import days, misses, unaccounted
+from ctxcore.audit.selection import EVERYTHING, Selection
 from ctxcore.audit.tally import Cell, Tally, band, cells_of, rates_of, usd_of
+from ctxcore.audit.unaccounted import Statement
 from ctxcore.audit.what_if import Replay, WhatIf
-from ctxcore.index.rows import Row, Thread
-from ctxcore.live import alerts, floor
-from ctxcore.prices import Prices, Rates
+from ctxcore.index.entries import ClientTotal
+from ctxcore.index.rows import Row
+from ctxcore.live import floor
+from ctxcore.live.reading import LONG_PAUSE
+from ctxcore.prices import Prices
 
 SLOT = 300  # a conversation is active in each five minutes that have a request
-_TOKENS = attrgetter("plain", "write", "write_1h", "read", "output")
+
+
+class Basis(NamedTuple):
+    """What a summary depends on, besides the requests."""
+
+    prices: Prices
+
+    def key(self) -> object:
+        return self.prices.own, self.prices.long_multiplier, days.zone()
 
 
 class Rebuild(msgspec.Struct, array_like=True, gc=False):
@@ -35,6 +46,8 @@ class Rebuild(msgspec.Struct, array_like=True, gc=False):
 
 
 class Return(msgspec.Struct, array_like=True, gc=False):
+    """The first request after a long pause."""
+
     time: float
     pause_seconds: float
     context_before: int
@@ -43,13 +56,19 @@ class Return(msgspec.Struct, array_like=True, gc=False):
 
 
 class Day(msgspec.Struct, array_like=True, gc=False):
+    """A transcript's requests of one local day, in one directory."""
+
     day: str
+    directory: str
+    first: float
+    last: float
     cells: list[Cell] = []
     slots: list[int] = []
     peak: int = 0
     rebuilds: list[Rebuild] = []
     returns: list[Return] = []
     what_if: WhatIf = msgspec.field(default_factory=WhatIf)
+    project: str = ""  # `History` sets it, from the directory
 
 
 class Opening(msgspec.Struct, array_like=True, gc=False):
@@ -60,137 +79,167 @@ class Opening(msgspec.Struct, array_like=True, gc=False):
     tokens: int
     model: str
     version: str
+    directory: str
+    project: str = ""  # `History` sets it, from the directory
 
 
 class Summary(msgspec.Struct, array_like=True, gc=False):
-    first: float
-    last: float
     opening: Optional[Opening]
     days: list[Day]
+    statements: list[Statement]
 
 
-def local_day(when: float) -> str:
-    return "{:04d}-{:02d}-{:02d}".format(*time.localtime(max(when, 0))[:3])
+decode = msgspec.msgpack.Decoder(Summary).decode
 
 
-def _span(when: float) -> tuple[float, float]:
-    """The stretch around a time in which neither the local day nor the prices' day changes."""
-    midnight = datetime.combine(date.fromisoformat(local_day(when)), datetime.min.time())
-    utc = when - when % 86400
-    if when < 3 * 86400:  # no time was recorded, and Windows knows no local day this early
-        return when, when
-    return max(utc, midnight.timestamp()), min(utc + 86400, (midnight + timedelta(1)).timestamp())
+def encoded(basis: Basis, thread: list[Row], totals: list[ClientTotal]) -> bytes:
+    """What the ledger stores beside a transcript's rows."""
+    every_day = days_of(thread, basis, EVERYTHING)
+    summary = Summary(opening_of(thread), every_day, unaccounted.statements(thread, totals))
+    return msgspec.msgpack.encode(summary)
 
 
-def opening_of(thread: Thread) -> Opening | None:
-    first = next((row for row in thread.rows if not row.side and row.context), None)
+def opening_of(thread: list[Row]) -> Opening | None:
+    first = next((row for row in thread if row.in_chat), None)
     if first is None:
         return None
-    copied = first.copied or first.id in thread.foreign
-    if not floor.is_sample(first.context, copied, first.summary is not None):
+    if not floor.is_sample(first.context, first.copied or first.foreign, first.summary is not None):
         return None
-    return Opening(local_day(first.ended), first.ended, first.context, first.model, first.version)
+    return Opening(
+        day=days.local_day(first.ended),
+        time=first.ended,
+        tokens=first.context,
+        model=first.model,
+        version=first.version,
+        directory=first.directory,
+    )
 
 
-def carry_forward(rows: list[Row]) -> None:
-    """A request that wrote nothing has the TTL before it; one without a time, its neighbour's."""
-    ttls, when = [0, 0], next((row.ended for row in rows if row.ended), 0.0)
-    for row in rows:
-        row.ttl = ttls[row.side] = row.ttl or ttls[row.side]
-        when = row.ended = row.ended or when
-        row.started = row.started or when
+def days_of(thread: list[Row], basis: Basis, period: Selection) -> list[Day]:
+    """The rows that are outside the period, or counted elsewhere, only give the context."""
+    start = period.start
+    end = period.end
+    counted = [not row.foreign and start <= row.ended < end for row in thread]
+    calendar = _Calendar()
+    for run in _runs(list(compress(thread, counted))):
+        _count(calendar.day_of(run[0]), run, basis.prices)
+    for before, row in _eventful(thread):
+        if not row.foreign and period.has_time(row.ended):
+            _note_events(calendar.day_of(row), before, row, basis.prices)
+    _add_what_if(calendar, thread, counted, basis)
+    return list(calendar.days.values())
 
 
-class _Summariser:
-    def __init__(self, thread: Thread, table: Prices) -> None:
-        self.table, self.opening = table, opening_of(thread)
-        self.days: dict[str, Day] = {}
-        clean = self.opening.tokens if self.opening else floor.DEFAULT
-        self.replay = Replay(clean, thread.rows[0].read if thread.rows else 0)
-        # Subagents that share the main file run side by side, so they make no sequence.
-        only_side = all(row.side for row in thread.rows)
-        before: Row | None = None
-        for run in _runs(thread):
-            in_sequence = run[0].side == only_side
-            if run[0].id not in thread.foreign:
-                name, rates = local_day(run[0].ended), rates_of(run[0], table)
-                day = self.days.setdefault(name, Day(name))
-                self._count(day, run, rates)
-                if in_sequence:
-                    self._follow(day, before, run, rates)
-            if in_sequence:
-                before = run[-1]
+class _Calendar:
+    def __init__(self) -> None:
+        self.days: dict[tuple[str, str], Day] = {}  # by day and directory
 
-    def _count(self, day: Day, run: list[Row], rates: Rates | None) -> None:
-        first = run[0]
-        plain, write, write_1h, read, output = zip(*map(_TOKENS, run))
-        tally = Tally(len(run), sum(plain), sum(write), sum(write_1h), sum(read), sum(output))
-        tally.price(rates)
-        if first.passes or first.searches:
-            day.cells += cells_of(first, self.table)
-        else:
-            day.cells.append(Cell(first.model, band(first.context), first.side, tally))
-        day.slots += map(int, {row.ended // SLOT for row in run})
-        if not first.side:
-            day.peak = max(day.peak, *map(sum, zip(plain, write, read)))
-        if rates and not first.side:
-            self.replay.run(day.what_if, run, tally, rates)
-
-    def _follow(self, day: Day, before: Row | None, run: list[Row], rates: Rates | None) -> None:
-        """Most requests read at once what the one before had cached. Look at the others."""
-        shed_reads = 0
-        for row in run:
-            if (
-                not before
-                or row.read < before.read + before.write
-                or row.started - before.started >= 300
-            ):
-                cause = misses.cause_of(before, row) if before else ""
-                if before:
-                    self._record(day, before, row, cause, rates)
-                if rates and not row.side:
-                    self.replay.turn(day.what_if, before, row, cause, rates)
-            if shed := self.replay.shed:
-                shed_reads += shed if shed < row.read else row.read
-            before = row
-        day.what_if.clean_returns += shed_reads * rates.read if rates else 0
-
-    def _record(self, day: Day, before: Row, row: Row, cause: str, rates: Rates | None) -> None:
-        if (lost := misses.rebuilt_tokens(before, row)) > misses.LARGE:
-            extra = lost * (rates.write(row.ttl) - rates.read) if rates else 0.0
-            day.rebuilds.append(Rebuild(row.ended, cause, row.diagnosis, lost, extra))
-        if not row.side and (pause := row.started - before.ended) >= alerts.LONG_PAUSE:
-            usd = usd_of(row, self.table)
-            day.returns.append(Return(row.ended, pause, before.context, row.context, usd))
+    def day_of(self, row: Row) -> Day:
+        name = days.local_day(row.ended)
+        key = (name, row.directory)
+        if key not in self.days:
+            self.days[key] = Day(name, row.directory, first=row.ended, last=row.ended)
+        return self.days[key]
 
 
-def _runs(thread: Thread) -> Iterator[list[Row]]:
+def _runs(rows: list[Row]) -> Iterator[list[Row]]:
     """Consecutive requests of one day, band and price, which are added up together."""
-    run: list[Row] = []
-    last, foreign = None, thread.foreign
-    early = late = small = large = 0.0
-    for row in thread.rows:
-        context = row.plain + row.write + row.read
-        alone = (row.passes or row.searches) and row.id
-        kind = (row.model, row.fast, row.us_only, row.side, alone, foreign and row.id in foreign)
-        # Bands and price tiers all change at multiples of 100k; one on the edge stands alone.
-        if kind != last or not (early <= row.ended < late and small < context < large):
-            if run:
-                yield run
-            run, last, (early, late) = [], kind, _span(row.ended)
-            small = context - context % 100_000
-            large = small + 100_000 * (context > small)
-        run.append(row)
-    if run:
-        yield run
+    start = 0
+    while start < len(rows):
+        stop = _end_of_run(rows, start)
+        yield rows[start:stop]
+        start = stop
 
 
-def summarise(thread: Thread, table: Prices) -> Summary:
-    carry_forward(thread.rows)
-    done = _Summariser(thread, table)
-    times = [row.ended for row in thread.rows if row.id not in thread.foreign] or [0.0]
-    return Summary(min(times), max(times), done.opening, list(done.days.values()))
+def _end_of_run(rows: list[Row], start: int) -> int:
+    """Every request passes through this loop, so it calls nothing."""
+    first = rows[start]
+    # Bands and price tiers all change at multiples of this. A request on the edge stands alone.
+    small = first.context - first.context % prices.TIER
+    large = small + prices.TIER
+    if first.passes or first.searches or first.context == small:
+        return start + 1
+    early, late = days.span(first.ended)
+    for index in range(start + 1, len(rows)):
+        row = rows[index]
+        if not (
+            small < row.plain + row.write + row.read < large
+            and early <= row.ended < late
+            and row.model == first.model
+            and row.directory == first.directory
+            and row.purpose == first.purpose
+            and row.side is first.side
+            and row.fast is first.fast
+            and row.us_only is first.us_only
+            and not (row.passes or row.searches)
+        ):
+            return index
+    return len(rows)
 
 
-encode = msgspec.msgpack.Encoder().encode
-decode = msgspec.msgpack.Decoder(Summary).decode
+def _count(day: Day, run: list[Row], table: Prices) -> None:
+    first = run[0]
+    if first.passes or first.searches:
+        day.cells += cells_of(first, table)
+    else:
+        tally = Tally(
+            requests=len(run),
+            input_tokens=sum([row.plain for row in run]),
+            cache_write_tokens=sum([row.write for row in run]),
+            cache_write_1h_tokens=sum([row.write_1h for row in run]),
+            cache_read_tokens=sum([row.read for row in run]),
+            output_tokens=sum([row.output for row in run]),
+        )
+        tally.price(rates_of(first, table))
+        day.cells.append(Cell(first.model, band(first.context), first.side, first.purpose, tally))
+    times = [row.ended for row in run]
+    day.first = min(day.first, *times)
+    day.last = max(day.last, *times)
+    day.slots += map(int, {when // SLOT for when in times})
+    if first.in_chat:
+        day.peak = max(day.peak, *[row.plain + row.write + row.read for row in run])
+
+
+def _eventful(thread: list[Row]) -> list[tuple[Row, Row]]:
+    """Each request that wrote much or came after a long pause, with the one before it."""
+    # Subagents that share the main file run side by side, so they make no sequence.
+    side = all(row.side for row in thread)
+    sequence = [
+        row
+        for row in thread
+        if row.side is side and not row.purpose and (row.read or row.write or row.plain)
+    ]
+    return [
+        (before, row)
+        for before, row in zip(sequence, sequence[1:])
+        if row.write > misses.LARGE or row.started - before.ended >= LONG_PAUSE
+    ]
+
+
+def _note_events(day: Day, before: Row, row: Row, table: Prices) -> None:
+    lost = misses.rebuilt_tokens(before, row)
+    if lost > misses.LARGE:
+        rates = rates_of(row, table)
+        extra = lost * (rates.write(row.ttl) - rates.read) if rates else 0.0
+        cause = misses.cause_of(before, row)
+        day.rebuilds.append(Rebuild(row.ended, cause, row.diagnosis, lost, extra))
+    pause = row.started - before.ended
+    if pause >= LONG_PAUSE and not row.side:
+        usd = usd_of(row, table)
+        day.returns.append(Return(row.ended, pause, before.context, row.context, usd))
+
+
+def _add_what_if(calendar: _Calendar, thread: list[Row], counted: list[bool], basis: Basis) -> None:
+    opening = opening_of(thread)
+    replay = Replay(opening.tokens if opening else floor.DEFAULT, thread[0].read if thread else 0)
+    before = None
+    for row, is_counted in zip(thread, counted):
+        if not row.in_chat:
+            continue
+        rates = rates_of(row, basis.prices)
+        if is_counted and rates:
+            changes = calendar.day_of(row).what_if
+            replay.run(changes, [row], cells_of(row, basis.prices)[0].tally, rates)
+            replay.turn(changes, before, row, misses.cause_of(before, row) if before else "", rates)
+            changes.clean_returns += min(replay.shed, row.read) * rates.read
+        before = row

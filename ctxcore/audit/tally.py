@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_right
 
 import msgspec
 
 from ctxcore import prices
-from ctxcore.index.rows import Pass, Row
+from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
 BANDS = ("under 100k", "100k to 200k", "200k to 400k", "400k and above")
+_BAND_EDGES = (100_000, 200_000, 400_000)
 
 
 class Tally(msgspec.Struct, array_like=True, gc=False):
@@ -44,28 +45,41 @@ class Tally(msgspec.Struct, array_like=True, gc=False):
 
 
 class Cell(msgspec.Struct, array_like=True, gc=False):
+    """Requests that every table of the report puts in the same row."""
+
     model: str
-    band: int
-    side: bool
+    band: int  # an index into BANDS
+    side: bool  # a subagent's
+    purpose: str  # set for side requests
     tally: Tally
 
 
 def band(context: int) -> int:
-    return (context >= 100_000) + (context >= 200_000) + (context >= 400_000)
+    return bisect_right(_BAND_EDGES, context)
 
 
 def rates_of(row: Row, table: Prices) -> Rates | None:
     return table.rates(row.model, row.context, row.ended, row.fast, row.us_only)
 
 
-def cells_of(row: Row, table: Prices) -> Iterator[Cell]:
+def cells_of(row: Row, table: Prices) -> list[Cell]:
     """One request, priced pass by pass: an advisor's pass has its own model."""
-    passes: list[Pass] = row.billed()
-    for index, (model, plain, write, write_1h, read, output) in enumerate(passes):
-        tally = Tally(int(index == 0), plain, write, write_1h, read, output)
-        tally.price(table.rates(model, plain + write + read, row.ended, row.fast, row.us_only))
-        tally.web_search_usd = row.searches * prices.WEB_SEARCH_USD * (index == 0)
-        yield Cell(model, band(row.context), row.side, tally)
+    cells = []
+    for one in row.billed():
+        tally = Tally(
+            input_tokens=one.plain,
+            cache_write_tokens=one.write,
+            cache_write_1h_tokens=one.write_1h,
+            cache_read_tokens=one.read,
+            output_tokens=one.output,
+        )
+        if not one.free:
+            context = one.plain + one.write + one.read
+            tally.price(table.rates(one.model, context, row.ended, row.fast, row.us_only))
+        cells.append(Cell(one.model, band(row.context), row.side, row.purpose, tally))
+    cells[0].tally.requests = 1
+    cells[0].tally.web_search_usd = row.searches * prices.WEB_SEARCH_USD
+    return cells
 
 
 def usd_of(row: Row, table: Prices) -> float:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "chats": "which chat is about to get expensive",
     "audit": "where the spend went",
     "floor": "what a clean chat weighs, and why",
+    "history": "add new requests to the history now, and say what it holds",
     "preview": "draw every state of the line with your settings",
     "doctor": "check what is really in effect",
     "install": "add the line and the warnings to Claude Code",

@@ -1,4 +1,4 @@
-"""What `audit` and `floor` share: their period, and an index that is up to date."""
+"""What the commands about all history share: their period, and a history that is up to date."""
 
 from __future__ import annotations
 
@@ -7,63 +7,90 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from datetime import date
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
-from ctxcore.audit.history import History, Selection
+from ctxcore.audit.history import History
+from ctxcore.audit.selection import Selection
+from ctxcore.claude import folders as config_folders
+from ctxcore.cli import moments
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.errors import UserError
-from ctxcore.index import store
+from ctxcore.index import database, roots
+from ctxcore.index.discovery import Skipped
+from ctxcore.index.store import Index
+from ctxcore.scripts.keep_history import STAMP
 
 _LONG_SCAN = 0.4
 
 
 def selection_of(args: argparse.Namespace, now: float) -> Selection:
-    since = args.since
-    if not (since or args.all):
-        last = date.fromisoformat(args.until) if args.until else date.fromtimestamp(now)
-        first = last.toordinal() - (args.days or args.default_days) + 1
-        since = date.fromordinal(max(1, first)).isoformat()
-    if since and args.until and since > args.until:
-        raise UserError(f"--since {since} is after --until {args.until}")
-    return Selection(since, args.until, args.project)
+    start, end = moments.bounds(args, now)
+    return Selection(start, end, args.project)
 
 
 @contextmanager
 def opened(args: argparse.Namespace, invocation: Invocation, config: Config) -> Iterator[History]:
-    folders = [
-        os.path.abspath(os.path.expanduser(f)) for f in args.config_dir or [invocation.config_dir]
-    ]
-    with store.opened(config.state_dir) as kept:
-        history = History(kept, folders, config.prices)
-        with ExitStack() as stack:
-            bar = _Bar(stack)
-            history.refresh(bar.advance, bar.wait)
-        _check(history, args)
+    """The history for a report, or an error if the options leave nothing to report on."""
+    chosen = [os.path.abspath(os.path.expanduser(folder)) for folder in args.config_dir or []]
+    with up_to_date(chosen, invocation, config) as history:
+        _check_folders(history, chosen or config.config_dirs, bool(chosen))
+        if not (history.entries or getattr(args, "html", None)):
+            raise UserError("; ".join(f"{path}: {reason}" for path, reason in history.skipped[-2:]))
+        if args.project and not history.matching(Selection(project=args.project)):
+            raise UserError(
+                f"no project matches {args.project!r}; `audit --all --by project` lists them"
+            )
         yield history
 
 
-def _check(history: History, args: argparse.Namespace) -> None:
-    found = {entry.root for entry in history.entries}
-    if empty := [folder for root, folder in history.roots.items() if root not in found]:
-        places = ", ".join(os.path.join(folder, "projects") for folder in empty)
-        history.skipped.append(f"no transcripts in {places}")
-        if not (found or getattr(args, "html", None)):
-            raise UserError("; ".join(history.skipped[-2:]))
-    projects = {entry.project for entry in history.entries}
-    if args.project and not Selection(project=args.project).projects(projects):
-        raise UserError(
-            f"no project matches {args.project!r}; `audit --all --by project` lists them"
-        )
+@contextmanager
+def up_to_date(
+    chosen: list[str] | None, invocation: Invocation, config: Config
+) -> Iterator[History]:
+    """Of the chosen config folders, or else of all the user's own."""
+    own = config_folders.of_user(config)
+    folders = roots.Folders(chosen or own, own)
+    bar = _Bar()
+    with database.opened(Index, config.state_dir, bar.wait) as index:
+        with bar.stack:
+            history = History(
+                index, folders, config, invocation.directory, invocation.now, bar.advance
+            )
+        if index.lasting and not chosen:
+            _stamp(Path(config.state_dir, STAMP), invocation.now)
+        yield history
+
+
+def _stamp(path: Path, started: float) -> None:
+    """Tells the hook that every transcript which is older than this is in the history."""
+    with suppress(OSError):
+        path.touch(mode=0o600)
+        os.utime(path, (started, started))
+
+
+def _check_folders(history: History, folders: list[str], were_typed: bool) -> None:
+    known = {entry.root for entry in history.entries}
+    for folder in folders:
+        if roots.name_of(folder) in known:
+            continue
+        if were_typed and not os.path.isdir(folder):
+            raise UserError(f"--config-dir {folder}: no such folder")
+        if were_typed or not known or folder != folders[0]:
+            history.skipped.append(
+                Skipped(os.path.join(folder, "projects"), "no transcripts in it")
+            )
 
 
 class _Bar:
     """Appears only on a terminal, and only once a scan has proved long."""
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack, self._due, self._waited = stack, time.monotonic() + _LONG_SCAN, False
+    def __init__(self) -> None:
+        self.stack = ExitStack()  # takes the bar off the screen
+        self._due = time.monotonic() + _LONG_SCAN
+        self._waited = False
         self._progress: Any = None
 
     def advance(self, done: int, total: int) -> None:
@@ -74,12 +101,12 @@ class _Bar:
             from rich.progress import Progress
 
             bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)
-            self._progress = self._stack.enter_context(bar)
+            self._progress = self.stack.enter_context(bar)
             self._progress.add_task("Reading transcripts", total=total)
         self._progress.update(0, completed=done, refresh=True)
         self._due = time.monotonic() + 0.1
 
     def wait(self) -> None:
         if not self._waited and sys.stderr.isatty():
-            print("Waiting for another audit to finish reading...", file=sys.stderr)
+            print("Waiting for another run to finish reading...", file=sys.stderr)
         self._waited = True

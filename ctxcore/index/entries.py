@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from operator import add
 
 import msgspec
+from msgspec.structs import astuple
 
 from ctxcore.claude import model_calls
 
@@ -16,6 +18,9 @@ class Counts(msgspec.Struct, array_like=True, gc=False):
     read: int = 0
     output: int = 0
     searches: int = 0
+
+    def plus(self, other: Counts) -> Counts:
+        return Counts(*map(add, astuple(self), astuple(other)))
 
 
 class ClientTotal(msgspec.Struct, gc=False):
@@ -31,6 +36,7 @@ class Entry(msgspec.Struct, omit_defaults=True, gc=False):
     root: str  # the config folder
     path: str  # below <root>/projects, with forward slashes
     session: str = ""
+    directories: list[str] = []  # of its rows, the earliest first
     # How far the file was read, and how to tell that it is still the same file.
     stamp: str = ""
     offset: int = 0

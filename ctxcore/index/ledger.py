@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from ctxcore.index import families, migration, roots, summaries
+from ctxcore.index import families, limits, migration, roots, summaries
 from ctxcore.index.discovery import Listing, Skipped
 from ctxcore.index.entries import Entry
+from ctxcore.index.places import Places
 from ctxcore.index.roots import Folders, Roots
 from ctxcore.index.shares import Threads
 from ctxcore.index.store import Index
@@ -22,31 +22,35 @@ class Ledger(NamedTuple):
 
     entries: list[Entry]
     threads: Threads
-    summaries: Iterator[tuple[Entry, bytes]]  # to be taken before the change ends
+    places: Places
+    summaries: dict[int, bytes]  # by the entry's id
     skipped: list[Skipped]
 
 
 def brought_up_to_date(
-    index: Index, folders: Folders, summariser: Summariser, progress: Progress
+    index: Index, folders: Folders, summariser: Summariser, now: float, progress: Progress
 ) -> Ledger:
-    """Within `index.changing()`."""
-    migration.prepare(index, folders.own[0])
-    entries = index.entries()
-    listings = {roots.name_of(folder): Listing(folder) for folder in folders.chosen}
-    known_roots = Roots(index, entries, folders)
-    known_roots.follow_moves(listings)
+    with index.changing():
+        migration.prepare(index, folders.own[0])
+        entries = index.entries()
+        listings = {roots.name_of(folder): Listing(folder) for folder in folders.chosen}
+        known_roots = Roots(index, entries, folders)
+        known_roots.follow_moves(listings)
 
-    update = Update(index, entries, summariser)
-    for root, listing in listings.items():
-        update.look_at(root, listing)
-    update.run(progress)
-    families.link(index, entries)
+        update = Update(index, entries, summariser)
+        for root, listing in listings.items():
+            update.look_at(root, listing)
+        update.run(progress)
+        families.link(index, entries)
+        limits.take_in(index, now)
 
-    counted = known_roots.counted(listings)
-    chosen = [entry for entry in entries if entry.root in counted]
-    chosen.sort(key=lambda entry: (entry.path, entry.root))
+        counted = known_roots.counted(listings)
+        chosen = [entry for entry in entries if entry.root in counted]
+        chosen.sort(key=lambda entry: (entry.path, entry.root))
+        places = Places(index, chosen)
+        threads = Threads(index, chosen)
+        sums = dict(summaries.up_to_date(index, chosen, threads, summariser))
     skipped = update.skipped
     if folders.chosen == folders.own:
         skipped += [Skipped(path, _ANOTHER_FOLDER) for path in known_roots.other_own(counted)]
-    threads = Threads(index, chosen)
-    return Ledger(chosen, threads, summaries.up_to_date(index, chosen, threads, summariser), skipped)
+    return Ledger(chosen, threads, places, sums, skipped)

@@ -73,6 +73,9 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     def since(self) -> Since:
         return Since(**(self.prompt or {}))
 
+    def as_request(self) -> requests.Request:
+        return requests.Request(**{name: getattr(self, name) for name in _SHARED_WITH_REQUEST})
+
     def billed(self) -> list[Pass]:
         if self.passes:
             return self.passes
@@ -107,6 +110,8 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
             self.add_details(later)
         self.output = output
 
+
+_SHARED_WITH_REQUEST = [name for name in Row.__struct_fields__ if hasattr(requests.Request, name)]
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(list[Row]).decode

@@ -38,6 +38,7 @@ class Contents(msgspec.Struct):
     rows: bytes
     fingerprints: bytes
     reused_ids: list[str]
+    directories: list[str]
     last_time: float
 
 
@@ -60,6 +61,7 @@ def contents_of(thread: list[Row]) -> Contents:
         rows=rows.encode(thread),
         fingerprints=families.fingerprints(thread),
         reused_ids=sorted(copies.reused_ids(thread)),
+        directories=[one for one in dict.fromkeys([row.directory for row in thread]) if one],
         last_time=thread[-1].ended if thread else 0.0,
     )
 

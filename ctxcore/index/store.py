@@ -19,8 +19,10 @@ SCHEMA = (
     "CREATE TABLE requests (transcript INTEGER PRIMARY KEY, carry BLOB, rows BLOB NOT NULL)",
     "CREATE TABLE projects (directory TEXT PRIMARY KEY, project TEXT NOT NULL)",
     """CREATE TABLE limits (
-        time REAL, session TEXT, window_name TEXT, percent REAL, resets_at REAL,
-        PRIMARY KEY (time, session, window_name, percent)) WITHOUT ROWID""",
+        time REAL, week INTEGER, session TEXT, five_hours REAL, resets_at REAL, seven_days REAL)""",
+    """CREATE UNIQUE INDEX each_reading_once
+        ON limits (time, week, session, ifnull(five_hours, -1), ifnull(seven_days, -1))""",
+    "CREATE TABLE limit_logs (week INTEGER PRIMARY KEY, size INTEGER)",
     # The rest is derived from `requests`.
     "CREATE TABLE fingerprints (transcript INTEGER PRIMARY KEY, ids BLOB NOT NULL)",
     "CREATE TABLE shares (transcript INTEGER PRIMARY KEY, key TEXT, data BLOB)",

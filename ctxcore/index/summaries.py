@@ -24,12 +24,12 @@ class Summariser(NamedTuple):
 
 def up_to_date(
     index: Index, entries: list[Entry], threads: Threads, summariser: Summariser
-) -> Iterator[tuple[Entry, bytes]]:
+) -> Iterator[tuple[int, bytes]]:
     for entry in entries:
         key = summariser.key(entry, threads.family_key(entry))
         summary = index.summary(entry, key)
         if summary is None:
             summary = summariser.run(threads.of(entry), entry.totals)
             index.store_summary(entry, key, summary)
-        yield entry, summary
+        yield entry.id, summary
     threads.store()

@@ -41,7 +41,9 @@ class Update:
 
     def look_at(self, root: str, listing: Listing) -> None:
         known = {entry.path: entry for entry in self._entries if entry.root == root}
-        gone = {entry.in_folder: entry for name, entry in known.items() if name not in listing.files}
+        gone = {
+            entry.in_folder: entry for name, entry in known.items() if name not in listing.files
+        }
         self.skipped += listing.skipped
         for name, file in listing.files.items():
             try:
@@ -115,6 +117,7 @@ class Update:
         entry.linked = False
         entry.seniority = entry.seniority or contents.last_time
         entry.reused_ids = contents.reused_ids
+        entry.directories = contents.directories
         self._index.store_entry(entry)
         self._index.store_rows(entry, contents.rows, contents.fingerprints, last.carry)
         if last.summary:  # right unless the transcript turns out to have a family
