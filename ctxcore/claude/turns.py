@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ctxcore import system
-from ctxcore.claude import records, titles
+from ctxcore.claude import records, requests, titles
 from ctxcore.jsonio import obj, text
 
 TYPE_CHECKING = False
@@ -97,7 +97,7 @@ class _Reader:
             self.turns[-1].prompts.append(prompt)
 
     def _add_reply(self, record: Object) -> None:
-        if obj(record.get("message")).get("model") == records.SYNTHETIC:
+        if obj(record.get("message")).get("model") == requests.SYNTHETIC:
             return
         for block in map(obj, records.blocks(record)):
             name = text(block.get("name"))

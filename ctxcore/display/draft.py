@@ -6,7 +6,8 @@ import re
 
 from ctxcore.config import LANGUAGES
 from ctxcore.display import formats
-from ctxcore.display.mod_words import ModWords
+from ctxcore.display import mod_words as phrases
+from ctxcore.display.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,32 +32,32 @@ _MENTION = re.compile(r"(?<![\w`])@[^\s`]+")
 _CHIP = re.compile(r"\[(Image|Pasted text|\.\.\.Truncated text) #\d+[^\]]{0,40}\]")
 
 
-def write(handover: Handover, say: ModWords) -> str:
+def write(handover: Handover, say: Words) -> str:
     prompts = _without_earlier_draft(handover.prompts)
-    rows = [say("draft_opening")]
+    rows = [say(phrases.DRAFT_OPENING)]
     if prompts:
-        rows.append(say("draft_first") + _clip(prompts[0], _FIRST_PROMPT))
+        rows.append(say(phrases.DRAFT_FIRST) + _clip(prompts[0], _FIRST_PROMPT))
     if latest := _latest(prompts[1:]):
-        rows += [say("draft_then") + prompt for prompt in latest[:-1]]
-        rows.append(say("draft_last") + latest[-1])
+        rows += [say(phrases.DRAFT_THEN) + prompt for prompt in latest[:-1]]
+        rows.append(say(phrases.DRAFT_LAST) + latest[-1])
     if handover.reply:
-        rows.append(say("draft_reply") + _clip(handover.reply, _REPLY, head_share=0))
+        rows.append(say(phrases.DRAFT_REPLY) + _clip(handover.reply, _REPLY, head_share=0))
     if handover.tasks:
-        rows.append(say("draft_tasks") + _listed(handover.tasks, _ONE_TASK, _TASKS, say))
+        rows.append(say(phrases.DRAFT_TASKS) + _listed(handover.tasks, _ONE_TASK, _TASKS, say))
     if handover.files:
-        rows.append(say("draft_files") + _listed(handover.files, _ONE_NAME, _FILES, say))
+        rows.append(say(phrases.DRAFT_FILES) + _listed(handover.files, _ONE_NAME, _FILES, say))
     if handover.branch:
-        rows.append(say("draft_branch") + _clip(handover.branch, _ONE_NAME))
-    rows.append(say("draft_back") + f"claude --resume {_clip(handover.session, _ONE_NAME)}")
+        rows.append(say(phrases.DRAFT_BRANCH) + _clip(handover.branch, _ONE_NAME))
+    rows.append(say(phrases.DRAFT_BACK) + f"claude --resume {_clip(handover.session, _ONE_NAME)}")
     return "\n".join(rows) + "\n\n"
 
 
 def _without_earlier_draft(prompts: list[str]) -> list[str]:
     """In a chat that began with a hand-over, the first request is the one that it handed over."""
-    for say in map(ModWords, LANGUAGES):
-        if prompts and prompts[0].startswith(say("draft_opening")):
-            draft, _, ending = prompts[0].partition("\n" + say("draft_back"))
-            first = draft.partition("\n" + say("draft_first"))[2].partition("\n")[0]
+    for say in map(Words, LANGUAGES):
+        if prompts and prompts[0].startswith(say(phrases.DRAFT_OPENING)):
+            draft, _, ending = prompts[0].partition("\n" + say(phrases.DRAFT_BACK))
+            first = draft.partition("\n" + say(phrases.DRAFT_FIRST))[2].partition("\n")[0]
             added = ending.partition("\n")[2].strip()
             return [prompt for prompt in (first, added) if prompt] + prompts[1:]
     return prompts
@@ -73,7 +74,7 @@ def _latest(prompts: list[str]) -> list[str]:
     return kept
 
 
-def _listed(names: list[str], each: int, room: int, say: ModWords) -> str:
+def _listed(names: list[str], each: int, room: int, say: Words) -> str:
     kept = []
     for name in names:
         clipped = _clip(name, each)
@@ -82,7 +83,7 @@ def _listed(names: list[str], each: int, room: int, say: ModWords) -> str:
             break
         kept.append(clipped)
     if left_out := len(names) - len(kept):
-        kept.append(say("draft_more", count=left_out))
+        kept.append(say(phrases.DRAFT_MORE, count=left_out))
     return "; ".join(kept)
 
 

@@ -11,8 +11,6 @@ _FILE = "mod.json"
 
 class Trace(Fields):
     at: float = 0.0
-    client_version: str = ""
-    from_plugin: bool = False
 
 
 def leave(state_dir: str, trace: Trace) -> None:

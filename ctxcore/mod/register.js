@@ -3,15 +3,16 @@
 // fields, and docs/mod.md describes the whole.
 
 const PATIENCE_MS = 5000
-const RETRY_MS = 15000
+const FIRST_RETRY_MS = 5000
 
 let command // the way of starting Python that has worked
 let memory = {} // Python's notes on this window, which it gets back with each call
-let wanted // the events that Python wants to hear of; all of them until it says
 let ended // the chat that this window last left
-let columns
-let line
+let footer = {} // the terminal's width, and the output of the user's own status line
+let lasting = {} // the latest answer
+let excuse = '' // for a command that Python does not answer
 let timer
+let retry = FIRST_RETRY_MS
 let asked = 0
 let drawn = 0
 const blocks = new Map()
@@ -38,8 +39,10 @@ async function snapshot($) {
 
 // The answer, or undefined. Whatever goes wrong, Claude Code carries on without the mod.
 async function askPython($, event, details) {
-  const stdin = JSON.stringify({ event, details, memory, ended, columns, ...(await snapshot($)) })
-  const options = { stdin, env: await $.process.hookEnv(), timeoutMs: PATIENCE_MS }
+  const stdin = JSON.stringify({ event, details, memory, ended, footer, ...(await snapshot($)) })
+  const env = await $.process.hookEnv()
+  // Not from the project's folder, where Windows would look for Python first.
+  const options = { stdin, env, cwd: $.plugin.root, timeoutMs: PATIENCE_MS }
   for (const argv of command ? [command] : await candidates($)) {
     try {
       const answer = JSON.parse((await $.process.run(argv, options)).stdout)
@@ -52,31 +55,37 @@ async function askPython($, event, details) {
 }
 
 async function consult($, event, details) {
-  if (wanted && !wanted.includes(event)) return undefined
+  if (lasting.events && !lasting.events.includes(event)) return undefined
   const number = ++asked
   const answer = await askPython($, event, details).catch(() => undefined)
-  if (!answer && !command) wanted = []
   if (number > drawn) {
     drawn = number
-    keep($, answer ?? { wake_ms: RETRY_MS })
+    keep($, answer ?? backOff())
   }
   if (answer) await act($, answer)
   return answer
 }
 
-// What lasts until the next answer. A line that could not be renewed is taken down.
+// Until Python answers again, no line is shown and no prompt waits for it.
+function backOff() {
+  retry += retry
+  return { events: ['timer', 'command'], wake_ms: retry }
+}
+
+// What holds until the next answer.
 function keep($, answer) {
-  wanted = answer.events ?? wanted
-  if (answer.pinned_line !== line?.pinned) $.ui.status(answer.pinned_line)
-  if (answer.line !== line?.own) $.ui.invalidate('ui.render')
-  line = { own: answer.line, pinned: answer.pinned_line }
+  if (answer.pinned_line !== lasting.pinned_line) $.ui.status(answer.pinned_line)
+  if (answer.line !== lasting.line) $.ui.invalidate('ui.render')
+  lasting = answer
   timer?.cancel()
   if (answer.wake_ms) timer = $.clock.after(answer.wake_ms, () => consult($, 'timer'))
 }
 
 // What happens once.
 async function act($, answer) {
+  retry = FIRST_RETRY_MS
   memory = { ...memory, ...answer.memory }
+  excuse = answer.excuse ?? excuse
   if (answer.command) await $.command.register(answer.command)
   if (answer.say) say($, answer.say)
   if (answer.report) await show($, answer.report)
@@ -117,7 +126,7 @@ async function relay($, e, next) {
 }
 
 async function submit($, e, next) {
-  const details = { origin: e.origin.kind, command: e.command, turnId: e.turnId }
+  const details = { origin: e.origin.kind, text: e.text, turnId: e.turnId }
   const question = (await consult($, 'prompt', details))?.question
   if (!question) return next(e)
   const reply = await $.ui.ask(question.text, question).then(
@@ -135,13 +144,13 @@ async function run($, name) {
   try {
     await $.command.run({ command: name })
   } finally {
-    await consult($, 'ran')
+    await consult($, 'ran', { command: name })
   }
 }
 
 export function register(on) {
   on('session.start', async ($, e, next) => {
-    await consult($, 'start')
+    await consult($, 'attach')
     return next(e)
   })
   on('session.end', async ($, e, next) => {
@@ -153,7 +162,7 @@ export function register(on) {
     return next(e)
   })
   on('session.attach', ($, e, next) => {
-    tell($, 'state')
+    tell($, 'attach')
     return next(e)
   })
   on('classic.SessionStart', ($, e, next) => relay($, e, next))
@@ -162,7 +171,8 @@ export function register(on) {
   on('classic.Stop', ($, e, next) => relay($, e, next))
   on('prompt.submit', ($, e, next) => submit($, e, next))
   on('command.run', { command: 'ctx' }, async ($, e) => {
-    await consult($, 'command', { args: e.args, columns: e.presentation.columns })
+    const answer = await consult($, 'command', { args: e.args, columns: e.presentation.columns })
+    if (!answer) say($, excuse)
     return {} // any text given here would go to the model
   })
   on('ui.render', { component: 'Placed' }, ($, e, next) => {
@@ -170,10 +180,11 @@ export function register(on) {
     return text ? h($.ui.resolve(e).Text, {}, text) : next(e)
   })
   on('ui.render', { component: 'StatusLine' }, ($, e, next) => {
-    if (columns !== e.viewport?.columns) tell($, 'resize')
-    columns = e.viewport?.columns
-    if (!line?.own) return next(e)
-    const text = [e.props.text, line.own].filter(Boolean).join('\n')
+    const now = { columns: e.viewport?.columns, text: e.props.text }
+    if (now.columns !== footer.columns || now.text !== footer.text) tell($, 'footer')
+    footer = now
+    if (!lasting.line) return next(e)
+    const text = [e.props.text, lasting.line].filter(Boolean).join('\n')
     return next({ ...e, props: { ...e.props, text } })
   })
 }

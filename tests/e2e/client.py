@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 from tests.conftest import ROOT
-from tests.e2e.api import Api
+from tests.e2e.api import CHAT, Api
 from tests.e2e.clock import PATIENCE, Clock
 from tests.e2e.host import Host
 from tests.e2e.replies import limit_headers
@@ -14,6 +15,8 @@ from tests.e2e.window import Window
 
 KEY = "not-a-key-0123456789abcdefghij"
 ARGUMENTS = ("--permission-mode", "default", "--allowedTools", "Bash(echo:*),WebSearch")
+# The names on our messages, our command, and the price that most tests show.
+OURS = ("ctx-guard", "ctxcore:", "/ctx", "hand-over", "dropped by a hook", "$1.25")
 
 
 class Client:
@@ -66,6 +69,25 @@ class Client:
         """Installs ctxcore over these settings, as a user would."""
         self.home.write_settings(settings)
         return self.ctxcore("install", *args)
+
+    def add_plugin(self):
+        """Installs the plugin from a marketplace on disk, and gives its folder."""
+        market = self.home.root / "market"
+        for name in ".claude-plugin", "ctxcore":
+            shutil.copytree(ROOT / name, market / name)
+        for name in "hook.py", "statusline.py", "README.md", "LICENSE":
+            shutil.copy(ROOT / name, market)
+        for args in ("marketplace", "add", market), ("install", "ctxcore@ctxcore"):
+            done = self.run(self.program, "plugin", *args)
+            assert done.returncode == 0, done
+        return market
+
+    def assert_free(self, *also):
+        """Nothing of ours has been in any request, and nothing of ours has failed."""
+        assert self.api.of_kind(CHAT), "no request was made, so this would prove nothing"
+        sent = [text for text in (*OURS, *also) if self.api.saw(text)]
+        assert not sent, sent
+        assert not self.home.log(), self.home.log()
 
     def subscribe(self):
         """Windows opened from now on see a subscription, and so ask for the 1-hour cache."""

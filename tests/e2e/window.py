@@ -50,6 +50,10 @@ class Window:
         parts = _RULE.split(self.rows())
         return " ".join(parts[-2].split()[1:]) if len(parts) > 2 else ""
 
+    def footer(self):
+        """What is under the input box: the status line and the hints."""
+        return " ".join(_RULE.split(self.rows())[-1].split())
+
     def wait_for(self, pattern):
         return until(lambda: re.search(pattern, self.screen()), lambda: f"{pattern}\n{self.rows()}")
 
@@ -82,6 +86,16 @@ class Window:
     def weigh(self, context):
         """One turn of one request."""
         self.turn(f"weigh {context}", Reply(context))
+
+    def ask_ctx(self, pattern):
+        """Runs /ctx, and waits until the pattern stands once more above the input box."""
+
+        def times():
+            return len(re.findall(pattern, _RULE.split(self.rows())[0]))
+
+        earlier = times()
+        self.type("/ctx")
+        until(lambda: times() > earlier, self.rows)
 
     def compact(self):
         self.type("/compact")

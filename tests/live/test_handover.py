@@ -5,7 +5,7 @@ import itertools
 import pytest
 
 from ctxcore.display import draft
-from ctxcore.display.mod_words import ModWords
+from ctxcore.display.words import Words
 from ctxcore.live.handover import Handover
 from tests.chat import Chat
 
@@ -13,7 +13,7 @@ _calls = itertools.count()
 
 
 def drafted(chat, language="en"):
-    return draft.write(Handover(str(chat.path), chat.cwd), ModWords(language))
+    return draft.write(Handover(str(chat.path), chat.cwd), Words(language))
 
 
 def says(chat, text):
