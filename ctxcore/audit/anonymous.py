@@ -26,12 +26,14 @@ class Anonymiser:
         return msgspec.structs.replace(figures, **hidden)
 
     def name(self, name: SomeName) -> SomeName:
+        if not name:
+            return name
         public = name.public()
         if public is not None:
             return type(name)(public)
         numbers = self._numbers[name.noun]
         number = numbers.setdefault(name, len(numbers) + 1)
-        return type(name)(f"{name.noun} {number}")
+        return type(name)(name.numbered(number))
 
     def _value(self, value: Any) -> Any:
         if value is None or isinstance(value, (int, float, Own, Enum)):

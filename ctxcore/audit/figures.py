@@ -7,8 +7,18 @@ from typing import Optional
 from msgspec import Struct
 
 from ctxcore.audit.floor_figures import FloorHistory
-from ctxcore.audit.names import Conversation, Diagnosis, File, Model, Name, Own, Project, Title
-from ctxcore.audit.period_figures import Period
+from ctxcore.audit.names import (
+    Conversation,
+    Diagnosis,
+    File,
+    Model,
+    Own,
+    Project,
+    Purpose,
+    Skipped,
+    Title,
+)
+from ctxcore.audit.period_figures import Comparison, Period
 from ctxcore.audit.timeline_figures import Timeline
 
 
@@ -35,9 +45,16 @@ class Spend(Struct, kw_only=True):
     def has_no_price(self) -> bool:
         return self.unpriced_requests > 0 and not self.usd
 
+    @property
+    def usd_per_request(self) -> float:
+        """Of those that have a price; 0 if none has."""
+        priced = self.requests - self.unpriced_requests
+        return dollars(self.usd / priced) if priced > 0 else 0.0
+
 
 class Totals(Spend, kw_only=True):
     conversations: int
+    unaccounted_usd: float  # what the client's own totals hold beyond `usd`
 
 
 class BandSpend(Spend):
@@ -52,6 +69,10 @@ class DaySpend(Spend):
     day: Own
 
 
+class WeekSpend(Spend):
+    week: Own  # its Monday
+
+
 class ProjectSpend(Spend):
     project: Project
 
@@ -60,17 +81,19 @@ class ModelSpend(Spend):
     model: Model
 
 
-class _OfConversation(Spend):
+class PurposeSpend(Spend):
+    purpose: Purpose
+
+
+class ConversationSpend(Spend):
     conversation: Conversation
     project: Project
-
-
-class ConversationSpend(_OfConversation, kw_only=True):
     first_request_at: float
     last_request_at: float
     hours_alive: float
     hours_active: float
     peak_context: int
+    unaccounted_usd: float
     title: Optional[Title] = None
 
 
@@ -109,7 +132,7 @@ class Return(Struct):
 
 class ProjectFloor(Struct):
     project: Project
-    median: int
+    median: int  # of the latest samples: the floor, as everywhere else
     lowest: int
     samples: int
 
@@ -149,27 +172,36 @@ class Backtest(Struct):
     rules: list[RuleScore]
 
 
-class Report(Struct, omit_defaults=True):
+class Coverage(Struct, kw_only=True):
+    """Where the figures come from, and what they leave out."""
+
+    sources: list[File]
+    unpriced_models: dict[Model, int]
+    unreadable_lines: int
+    unreadable_in: dict[File, int]
+    skipped: list[Skipped]
+    history_kept: bool
+    prices_checked: Own
+
+
+class Report(Coverage, omit_defaults=True):
     period: Period
     totals: Totals
+    period_before: Optional[Comparison]
+    since_tuning: Optional[Comparison]
     by_kind: list[KindSpend]
     by_band: list[BandSpend]
     by_lifetime: list[LifetimeSpend]
     by_day: list[DaySpend]
+    by_week: list[WeekSpend]
     by_project: list[ProjectSpend]
     by_model: list[ModelSpend]
     by_conversation: list[ConversationSpend]
+    side_requests: list[PurposeSpend]
     rebuilds: Rebuilds
     returns: list[Return]
     floors: list[ProjectFloor]
     what_if: WhatIf
-    unpriced_models: dict[Model, int]
-    unreadable_lines: int
-    unreadable_in: dict[File, int]
-    skipped: list[Name]
-    set_aside_requests: int
-    history_kept: bool
-    prices_checked: Own
     findings: list[Finding]
     # Only on request, as each has to load the requests themselves.
     backtest: Optional[Backtest] = None

@@ -10,6 +10,15 @@ import re
 
 from ctxcore import models, prices
 
+_CLIENT_PURPOSES = (
+    "away_summary",
+    "compact",
+    "generate_session_title",
+    "prompt_suggestion",
+    "web_fetch_apply",
+    "web_search_tool",
+)
+
 
 class Own(str):
     """Our own words, or a date. It says nothing about the user."""
@@ -27,6 +36,9 @@ class Name(str):
         """A spelling that anyone may see, if there is one."""
         return None
 
+    def numbered(self, number: int) -> str:
+        return f"{self.noun} {number}"
+
 
 class Project(Name):
     __slots__ = ()
@@ -43,6 +55,20 @@ class File(Name):
     noun = "file"
 
 
+class Skipped(File):
+    """A file or folder that could not be read, and why. The reason holds no name."""
+
+    __slots__ = ()
+
+    @classmethod
+    def of(cls, path: str, reason: str) -> Skipped:
+        return cls(f"{path}: {reason}")
+
+    def numbered(self, number: int) -> str:
+        reason = self.rpartition(": ")[2]
+        return f"{super().numbered(number)}: {reason}"
+
+
 class Title(Name):
     """An anonymous report has none: the conversation's number says as much."""
 
@@ -54,6 +80,10 @@ class Model(Name):
 
     __slots__ = ()
     noun = "model"
+
+    @classmethod
+    def of(cls, recorded: str) -> Model:
+        return cls(recorded or "unnamed")
 
     def public(self) -> str | None:
         listed = models.canonical(self)
@@ -67,7 +97,17 @@ class Version(Name):
     noun = "version"
 
     def public(self) -> str | None:
-        return self if re.fullmatch(r"[0-9.]*", self) else None
+        return self if re.fullmatch(r"[0-9.]+", self) else None
+
+
+class Purpose(Name):
+    """What the client made a side request for. A plugin's may carry the plugin's name."""
+
+    __slots__ = ()
+    noun = "purpose"
+
+    def public(self) -> str | None:
+        return self if self in _CLIENT_PURPOSES else None
 
 
 class Diagnosis(Name):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
 
 from ctxcore.audit.figures import Spend, dollars
+from ctxcore.audit.history import Part
 from ctxcore.audit.tally import Cell, Tally
 
 Row = TypeVar("Row", bound=Spend)
@@ -14,26 +16,15 @@ Numbers = TypeVar("Numbers", bound=msgspec.Struct)
 
 
 class Group:
-    """Some requests, with those of subagents kept apart."""
+    """Some requests, as the cells that they were added up in."""
 
-    def __init__(self) -> None:
-        self._main: list[Tally] = []
-        self._subagents: list[Tally] = []
-
-    def add(self, cell: Cell) -> None:
-        if cell.side:
-            self._subagents.append(cell.tally)
-        else:
-            self._main.append(cell.tally)
-
-    def merge(self, other: Group) -> None:
-        self._main += other._main
-        self._subagents += other._subagents
+    def __init__(self, cells: Iterable[Cell] = ()) -> None:
+        self.cells = list(cells)
 
     def row(self, kind: type[Row], **own_fields: Any) -> Row:
         """The group's figures, with the fields that this kind of row adds to them."""
-        whole = added_up(Tally, self._main + self._subagents)
-        subagents = added_up(Tally, self._subagents)
+        whole = added_up(Tally, [cell.tally for cell in self.cells])
+        subagents = added_up(Tally, [cell.tally for cell in self.cells if cell.side])
         return kind(
             requests=whole.requests,
             input_tokens=whole.input_tokens,
@@ -52,6 +43,18 @@ class Group:
             subagent_usd=dollars(subagents.usd),
             **own_fields,
         )
+
+
+def cells(parts: list[Part]) -> list[Cell]:
+    return [cell for part in parts for day in part.days for cell in day.cells]
+
+
+def total(parts: list[Part]) -> Spend:
+    return Group(cells(parts)).row(Spend)
+
+
+def by_cost(rows: Iterable[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: (-row.usd, -row.requests))
 
 
 def added_up(kind: type[Numbers], parts: list[Numbers]) -> Numbers:

@@ -7,23 +7,25 @@ import sys
 
 import msgspec
 
-from ctxcore.audit import report
+from ctxcore.audit import coverage, floors, report
 from ctxcore.audit.anonymous import Anonymiser
-from ctxcore.audit.figures import Backtest, Report
-from ctxcore.audit.history import History, Selection
-from ctxcore.cli import options
-from ctxcore.cli import period as shared
+from ctxcore.audit.figures import Backtest, Coverage, Report
+from ctxcore.audit.scope import Scope
+from ctxcore.cli import options, period
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.index.store import Entry
-from ctxcore.render import audit_words, report_json
+from ctxcore.render import audit_words, export, report_json
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
     options.add_period(command, days=14)
-    command.add_argument("--by", choices=["day", "project", "model", "conversation"])
+    command.add_argument(
+        "--by",
+        choices=["day", "week", "project", "model", "conversation"],
+        help="show only this table",
+    )
     command.add_argument(
         "--backtest", action="store_true", help="test the forecast on your history"
     )
@@ -37,44 +39,45 @@ def add_options(command: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, invocation: Invocation) -> int:
     if args.csv and (args.html or args.backtest):
         raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
-    config, selection = invocation.config(), shared.selection_of(args, invocation.now)
+    config = invocation.history_config()
+    selection = period.selection_of(args, invocation.now)
     anonymiser = Anonymiser() if args.anonymous else None
-    with shared.opened(args, invocation, config) as history:
-        entries = history.selected(selection)
-        figures = _figures(args, history, selection, entries, config)
-        if anonymiser:
-            figures = anonymiser.report(figures)
+    with period.opened(args, invocation, config) as history:
+        scope = Scope(history, selection, config.home)
         if args.csv:
-            from ctxcore.render import export
-
-            export.write(sys.stdout, history, selection, entries, anonymiser)
-    _present(args, figures, config)
+            _export(scope, invocation.now, anonymiser)
+            return 0
+        figures = _report(args, scope, config, invocation.now)
+    _present(args, anonymiser.report(figures) if anonymiser else figures, config)
     return 0
 
 
-def _figures(
-    args: argparse.Namespace,
-    history: History,
-    selection: Selection,
-    entries: list[Entry],
-    config: Config,
-) -> Report:
-    figures = report.build(history, selection, entries)
-    report.add_titles(figures, history, entries)
+def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:
+    if anonymiser:
+        # The report goes first, so that a name has the same number in both.
+        _print_notes(anonymiser.report(report.build(scope, now)))
+    else:
+        _print_notes(coverage.of(scope))
+    export.write(sys.stdout, scope, anonymiser)
+
+
+def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) -> Report:
+    figures = report.build(scope, now)
     if args.backtest:
         from ctxcore.audit import backtest
 
-        scores = backtest.run(history, selection, entries, config)
+        scores = backtest.run(scope, config)
         figures.backtest = msgspec.convert(scores, Backtest, dec_hook=lambda kind, text: kind(text))
     if args.html:
-        from ctxcore.audit import floors, timelines
+        from ctxcore.audit import timelines
 
-        figures.timelines = timelines.build(history, selection, entries, figures)
-        figures.floor_history = floors.build(history, selection, entries, floors.CHARTED)
+        figures.timelines = timelines.build(scope, figures)
+        figures.floor_history = floors.build(scope, floors.CHARTED)
     return figures
 
 
 def _present(args: argparse.Namespace, figures: Report, config: Config) -> None:
+    # The page's and the terminal's libraries are slow to import, and a run needs one at most.
     if args.html:
         from ctxcore.render.page import render
 
@@ -82,10 +85,14 @@ def _present(args: argparse.Namespace, figures: Report, config: Config) -> None:
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
     if args.json:
         print(report_json.text_of(figures))
-    elif args.csv or (args.html and not (args.backtest or args.by)):
-        for note in audit_words.notes(figures):
-            print(printable(f"ctxcore: {note}"), file=sys.stderr)
+    elif args.html and not (args.backtest or args.by):
+        _print_notes(figures)
     else:
         from ctxcore.render import audit_tables
 
-        audit_tables.show(figures, args.by, config.home)
+        audit_tables.show(figures, args.by)
+
+
+def _print_notes(covered: Coverage) -> None:
+    for note in audit_words.notes(covered):
+        print(printable(f"ctxcore: {note}"), file=sys.stderr)

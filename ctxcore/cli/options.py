@@ -3,28 +3,31 @@
 from __future__ import annotations
 
 import argparse
-from datetime import date
+
+from ctxcore.cli import moments
+
+_LARGEST = 100_000
 
 
 def positive(value: str) -> int:
-    if not (value.isdecimal() and 0 < int(value) <= 100_000):
-        raise argparse.ArgumentTypeError(f"{value!r} is not a number from 1 to 100000")
+    if not (value.isdecimal() and 0 < int(value) <= _LARGEST):
+        raise argparse.ArgumentTypeError(f"{value!r} is not a number from 1 to {_LARGEST}")
     return int(value)
-
-
-def _day(value: str) -> str:
-    try:
-        return date.fromisoformat(value).isoformat()
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"{value!r} is not a date like 2027-01-31") from None
 
 
 def add_period(command: argparse.ArgumentParser, days: int) -> None:
     start = command.add_mutually_exclusive_group()
     start.add_argument("--days", type=positive, metavar="N", help=f"the last N days ({days})")
-    start.add_argument("--since", type=_day, metavar="DATE", help="from this local day")
+    start.add_argument(
+        "--since",
+        type=moments.parse,
+        metavar="WHEN",
+        help="from a day or a time: 2027-01-31, '2027-01-31 14:30' or 14:30",
+    )
     start.add_argument("--all", action="store_true", help="all history")
-    command.add_argument("--until", type=_day, metavar="DATE", help="through this local day")
+    command.add_argument(
+        "--until", type=moments.parse, metavar="WHEN", help="through a day, or up to a time"
+    )
     command.add_argument("--project", metavar="NAME", help="a directory, or part of its name")
     command.add_argument(
         "--config-dir", action="append", metavar="DIR", help="read this config folder; repeatable"

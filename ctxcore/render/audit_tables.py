@@ -1,184 +1,171 @@
-"""The audit in the terminal."""
+"""The audit in the terminal. A zero is an empty cell, so that a column of them is left out."""
 
 from __future__ import annotations
 
-from ctxcore.audit import summary
-from ctxcore.audit.figures import Backtest, ConversationSpend, KindSpend, Report, Return, Spend
-from ctxcore.audit.names import Project
-from ctxcore.claude import projects
+from collections.abc import Iterable
+
+from ctxcore.audit import local_time
+from ctxcore.audit.figures import ConversationSpend, Report, Spend
 from ctxcore.display.formats import cut, duration, percent, tokens, usd
-from ctxcore.render import audit_words
+from ctxcore.render import audit_headline, audit_words, backtest_table
 from ctxcore.render.audit_words import counted
 from ctxcore.render.screen import Screen
 
 _TOP = 8
-_RULES = {"ctxcore": "ctxcore", "ttl": "TTL alone", "guide": "guide (1 h, 1.25x)"}
+_LONGEST_TITLE = 48
+_HOUR = 3600
 
 
-def show(report: Report, by: str | None, home: str) -> None:
-    view = _View(report, home)
-    view.headline()
+def show(report: Report, by: str | None) -> None:
+    screen = Screen()
+    tables = _Tables(screen, report)
+    audit_headline.show(screen, report)
     if report.backtest:
-        view.backtest(report.backtest)
-    if by == "conversation":
-        view.conversations("By conversation", report.by_conversation)
-    elif by:
-        view.spend(f"By {by}", by)
-    elif report.totals.requests and not report.backtest:
-        view.everything()
-    view.screen.notes(audit_words.notes(report))
+        backtest_table.show(screen, report.backtest)
+    if by:
+        tables.only(by)
+    elif not report.backtest:
+        audit_headline.findings(screen, report)
+        tables.everything()
+    screen.notes(audit_words.notes(report))
 
 
-class _View:
-    def __init__(self, report: Report, home: str) -> None:
-        self.report, self.home, self.screen = report, home, Screen()
-        self.titles = {row.conversation: row.title for row in report.by_conversation}
+class _Tables:
+    def __init__(self, screen: Screen, report: Report) -> None:
+        self._screen = screen
+        self._report = report
+        self._chat_names = {
+            row.conversation: cut(row.title or row.conversation, _LONGEST_TITLE)
+            for row in report.by_conversation
+        }
+
+    def only(self, by: str) -> None:
+        report = self._report
+        if by == "conversation":
+            self._conversations("By conversation", report.by_conversation)
+        elif by == "day":
+            self._spend("By day", "day", ((row.day, row) for row in report.by_day))
+        elif by == "week":
+            self._spend("By week", "week from", ((row.week, row) for row in report.by_week))
+        elif by == "project":
+            self._spend("By project", "project", ((row.project, row) for row in report.by_project))
+        else:
+            self._spend("By model", "model", ((row.model, row) for row in report.by_model))
 
     def everything(self) -> None:
-        self.kinds()
-        self.spend("By context size", "band")
-        self.spend("By conversation lifetime", "lifetime")
-        self.conversations("Costliest conversations", self.report.by_conversation[:_TOP])
-        self.rebuilds()
-        self.returns()
-        self.floors()
-        self.what_if()
+        report = self._report
+        self._conversations("Costliest conversations", report.by_conversation[:_TOP])
+        self._kinds()
+        self._spend("By context size", "context", ((row.band, row) for row in report.by_band))
+        lifetimes = ((row.lifetime, row) for row in report.by_lifetime)
+        self._spend("By conversation lifetime", "lifetime", lifetimes)
+        purposes = ((row.purpose.replace("_", " "), row) for row in report.side_requests)
+        self._spend("Requests that the client made on the side", "purpose", purposes)
+        self._rebuilds()
+        self._returns()
+        self._floors()
+        self._what_if()
 
-    def headline(self) -> None:
-        totals, say, period = (
-            self.report.totals,
-            self.screen.say,
-            audit_words.period(self.report.period),
-        )
-        if not totals.requests:
-            say(
-                f"No requests {period}."
-                + " `--all` shows all history."
-                * bool(self.report.period.since or self.report.period.until)
-            )
-            return
-        priced = totals.usd or not totals.unpriced_requests
-        say(
-            (usd(totals.usd) if priced else "Spend unknown", "bold"),
-            f" {period}: {counted(totals.requests, 'request')}",
-            f" in {counted(totals.conversations, 'conversation')}",
-        )
-        say((audit_words.BASIS, "dim"))
-        if self.report.findings:
-            self.screen.heading("What cost most")
-        for number, found in enumerate(self.report.findings, 1):
-            say(f"{number}. ", (usd(found.usd), "bold yellow"), f"  {found.what}")
-            say(f"   {found.change}")
+    def _share(self, amount: float) -> str:
+        return percent(amount / self._report.totals.usd) if amount else ""
 
-    def money(self, row: Spend | KindSpend) -> tuple[str, str]:
-        if isinstance(row, Spend) and row.has_no_price:
-            return "no price", "-"
-        return usd(row.usd), percent(row.usd / (self.report.totals.usd or 1))
+    def _spend(self, title: str, what: str, rows: Iterable[tuple[str, Spend]]) -> None:
+        cells = [
+            (name, f"{row.requests:,}", _price(row), self._share(row.usd), _usd(row.subagent_usd))
+            for name, row in rows
+            if row.requests or row.usd  # an advisor's pass costs, but is no request of its own
+        ]
+        self._screen.table(title, (what, "requests", "spend", "share", "subagents"), cells)
 
-    def chat(self, row: ConversationSpend | Return) -> str:
-        return cut(self.titles[row.conversation] or "", 28) or row.conversation
+    def _kinds(self) -> None:
+        cells = [
+            (row.kind, _tokens(row.tokens), _usd(row.usd), self._share(row.usd))
+            for row in self._report.by_kind
+            if row.tokens or row.usd
+        ]
+        self._screen.table("By kind of token", ("kind", "tokens", "spend", "share"), cells)
 
-    def project(self, name: Project) -> str:
-        return projects.short_name(name, self.home)
-
-    def kinds(self) -> None:
-        rows = ((r.kind, tokens(r.tokens), *self.money(r)) for r in self.report.by_kind)
-        self.screen.table("By kind of token", ("kind", "tokens", "spend", "share"), rows)
-
-    def spend(self, title: str, key: str) -> None:
-        rows = (
-            (
-                self.project(r.project) if key == "project" else getattr(r, key),
-                f"{r.requests:,}",
-                *self.money(r),
-                usd(r.subagent_usd),
-            )
-            for r in getattr(self.report, "by_" + key)
-        )
-        self.screen.table(title, (key, "requests", "spend", "share", "subagents"), rows)
-
-    def conversations(self, title: str, chosen: list[ConversationSpend]) -> None:
+    def _conversations(self, title: str, rows: list[ConversationSpend]) -> None:
         header = ("conversation", "project", "alive", "active", "peak", "spend", "subagents")
-        rows = (
+        cells = [
             (
-                self.chat(r),
-                self.project(r.project),
-                f"{r.hours_alive:.1f}h",
-                f"{r.hours_active:.1f}h",
-                tokens(r.peak_context),
-                self.money(r)[0],
-                usd(r.subagent_usd),
+                self._chat_names[row.conversation],
+                row.project,
+                _hours(row.hours_alive),
+                _hours(row.hours_active),
+                _tokens(row.peak_context),
+                _price(row),
+                _usd(row.subagent_usd),
             )
-            for r in chosen
-        )
-        self.screen.table(title, header, rows, names=2)
+            for row in rows
+        ]
+        self._screen.table(title, header, cells, names=2)
 
-    def rebuilds(self) -> None:
-        found = self.report.rebuilds
-        extra = f"{usd(found.extra_usd)} more than warm reads"
-        title = f"Cache rebuilds over 50k: {found.count:,}, for {extra}"
-        rows = (
-            (audit_words.cause(r), f"{r.count:,}", tokens(r.tokens), usd(r.extra_usd))
-            for r in found.by_cause
-        )
-        self.screen.table(title, ("cause", "count", "tokens", "extra"), rows)
+    def _rebuilds(self) -> None:
+        rebuilds = self._report.rebuilds
+        title = f"Cache rebuilds over 50k: {rebuilds.count:,}"
+        if rebuilds.extra_usd:
+            title += f", for {usd(rebuilds.extra_usd)} more than warm reads"
+        cells = [
+            (audit_words.cause(row), f"{row.count:,}", tokens(row.tokens), _usd(row.extra_usd))
+            for row in rebuilds.by_cause
+        ]
+        self._screen.table(title, ("cause", "count", "tokens", "extra"), cells)
 
-    def returns(self) -> None:
-        found = self.report.returns
-        title = f"Returns after an hour or more: {len(found):,}" + ", the costliest first" * (
-            len(found) > 1
-        )
-        rows = (
+    def _returns(self) -> None:
+        returns = self._report.returns
+        title = f"Returns after an hour or more: {len(returns):,}"
+        if len(returns) > 1:
+            title += ", the costliest first"
+        header = ("conversation", "day", "pause", "before", "after", "request")
+        cells = [
             (
-                self.chat(r),
-                summary.local_day(r.time),
-                duration(r.pause_seconds),
-                tokens(r.context_before),
-                tokens(r.context_after),
-                usd(r.usd) if r.usd else "no price",
+                self._chat_names[row.conversation],
+                str(local_time.day_of(row.time)),
+                duration(row.pause_seconds),
+                tokens(row.context_before),
+                tokens(row.context_after),
+                _usd(row.usd),
             )
-            for r in found[:_TOP]
-        )
-        self.screen.table(
-            title, ("conversation", "day", "pause", "before", "after", "request"), rows
-        )
+            for row in returns[:_TOP]
+        ]
+        self._screen.table(title, header, cells)
 
-    def floors(self) -> None:
-        rows = (
-            (self.project(r.project), tokens(r.median), tokens(r.lowest), f"{r.samples:,}")
-            for r in self.report.floors
-        )
-        self.screen.table("Start-up floor", ("project", "median", "lowest", "chats"), rows)
+    def _floors(self) -> None:
+        floors = self._report.floors
+        title = "Start-up floor"
+        if len(floors) > _TOP:
+            title += f": the highest {_TOP} of {counted(len(floors), 'project')}"
+        cells = [
+            (row.project, tokens(row.median), tokens(row.lowest), f"{row.samples:,}")
+            for row in floors[:_TOP]
+        ]
+        self._screen.table(title, ("project", "floor", "lowest", "chats"), cells)
 
-    def what_if(self) -> None:
-        found = self.report.what_if
-        if not found.main_usd:
+    def _what_if(self) -> None:
+        what_if = self._report.what_if
+        if not what_if.main_usd:
             return
-        self.screen.heading("What if")
-        self.screen.say(
-            f"Main conversations cost {usd(found.main_usd)}. With promptCacheTtl always 5m:"
-            f" {usd(found.ttl_5m_usd)}; always 1h: {usd(found.ttl_1h_usd)}."
+        self._screen.heading("What if")
+        self._screen.say(
+            f"Main conversations cost {usd(what_if.main_usd)}. With promptCacheTtl always 5m:"
+            f" {usd(what_if.ttl_5m_usd)}; always 1h: {usd(what_if.ttl_1h_usd)}."
         )
-        if found.cold_returns:
-            self.screen.say(
-                f"Starting clean at {counted(found.cold_returns, 'cold return')} would have"
-                f" saved at most {usd(found.clean_returns_saving_usd)}."
-            )
 
-    def backtest(self, found: Backtest) -> None:
-        title = (
-            f"Backtest: {counted(found.prompts, 'typed prompt')} at 30k or more, of which"
-            f" {found.misses:,} missed the cache; {counted(found.compactions, 'compaction')}"
-        )
-        measures = {
-            "warm or cold right": lambda r: percent(r.accuracy, 1),
-            "misses caught": lambda r: f"{r.misses_caught:,} ({percent(r.misses_caught_share, 1)})",
-            "false alarms": lambda r: f"{r.false_alarms:,}",
-            "cold calls true": lambda r: percent(r.cold_calls_true_share, 1),
-            "rewrite cost, median error": lambda r: percent(r.rewrite_cost_median_error, 1),
-            "size after compaction, median error": lambda r: percent(
-                r.compacted_size_median_error, 1
-            ),
-        }
-        rows = ((name, *map(measure, found.rules)) for name, measure in measures.items())
-        self.screen.table(title, ("", *(_RULES[r.rule] for r in found.rules)), rows)
+
+def _price(row: Spend) -> str:
+    return "no price" if row.has_no_price else _usd(row.usd)
+
+
+def _usd(amount: float) -> str:
+    return usd(amount) if amount else ""
+
+
+def _tokens(count: int) -> str:
+    return tokens(count) if count else ""
+
+
+def _hours(hours: float) -> str:
+    if not hours:
+        return ""
+    return f"{hours:.1f}h" if hours >= 1 else duration(round(hours * _HOUR))

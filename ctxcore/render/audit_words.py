@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from ctxcore.audit import misses
-from ctxcore.audit.figures import RebuildCause, Report
+from ctxcore.audit.figures import Coverage, RebuildCause, Totals
+from ctxcore.audit.names import Project
 from ctxcore.audit.period_figures import Period
 from ctxcore.audit.timeline_figures import Rebuild
+from ctxcore.display.formats import usd
 from ctxcore.live import cache
 
-BASIS = (
-    "Dollars are list-price equivalents and a lower bound:"
-    " titles, recaps and compactions leave no usage in transcripts."
-)
+BASIS = "At list prices, and a lower bound: some requests leave no record."
+_PROJECTS_NAMED = 3
 _CAUSES = {
     cache.EXPIRED: "expired",
     cache.MODEL: "model change",
@@ -28,12 +30,35 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def listed(items: Sequence[str], conjunction: str) -> str:
+    *others, last = items
+    return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def basis(totals: Totals) -> str:
+    if not totals.unaccounted_usd:
+        return BASIS
+    return (
+        f"At list prices. Claude Code's own totals hold {usd(totals.unaccounted_usd)} more,"
+        " which is unaccounted for: those requests left no record."
+    )
+
+
 def period(covered: Period) -> str:
-    if covered.since and covered.until:
-        return f"from {covered.since} to {covered.until}"
-    if covered.since:
-        return f"since {covered.since}"
-    return f"until {covered.until}" if covered.until else "in all history"
+    """What follows an amount: the filter, if there is one, and the dates."""
+    dates = _dates(covered)
+    if not covered.projects:
+        return dates
+    if not covered.since and covered.first_day:
+        dates = _dates(Period(covered.first_day, covered.until or covered.last_day))
+    return f"in {_projects(covered.projects)} {dates}"
+
+
+def nothing(opening: str, covered: Period) -> str:
+    sentence = f"{opening} {period(covered)}."
+    if covered.since or covered.until:
+        return sentence + " `--all` shows all history."
+    return sentence
 
 
 def cause(rebuild: RebuildCause | Rebuild) -> str:
@@ -43,7 +68,7 @@ def cause(rebuild: RebuildCause | Rebuild) -> str:
     return label
 
 
-def notes(report: Report) -> list[str]:
+def notes(report: Coverage) -> list[str]:
     """What the report has to admit."""
     lines = [
         f"{counted(count, 'request')} of {model} not in the dollars: that model has no known price."
@@ -52,11 +77,8 @@ def notes(report: Report) -> list[str]:
     if report.unreadable_lines:
         lines.append(_unreadable(report))
     lines += [f"Skipped: {problem}" for problem in report.skipped]
-    if report.set_aside_requests:
-        lines.append(
-            f"{counted(report.set_aside_requests, 'request')} vanished from rewritten transcripts;"
-            " no longer counted, but kept in the index's `removed` table."
-        )
+    if len(report.sources) > 1:
+        lines.append(f"Counted from {len(report.sources)} folders: {', '.join(report.sources)}.")
     if not report.history_kept:
         lines.append(
             "The state folder cannot be written, so this run added nothing to your history."
@@ -64,7 +86,24 @@ def notes(report: Report) -> list[str]:
     return lines
 
 
-def _unreadable(report: Report) -> str:
+def _unreadable(report: Coverage) -> str:
     first, *others = report.unreadable_in
     places = f"{first} and {counted(len(others), 'other file')}" if others else first
     return f"{counted(report.unreadable_lines, 'line')} could not be read, in {places}."
+
+
+def _dates(covered: Period) -> str:
+    if covered.since and covered.since == covered.until:
+        return f"on {covered.since}"
+    if covered.since and covered.until:
+        return f"from {covered.since} to {covered.until}"
+    if covered.since:
+        return f"since {covered.since}"
+    return f"until {covered.until}" if covered.until else "in all history"
+
+
+def _projects(names: list[Project]) -> str:
+    if len(names) <= _PROJECTS_NAMED:
+        return listed(names, "and")
+    named = names[: _PROJECTS_NAMED - 1]
+    return listed([*named, counted(len(names) - len(named), "other project")], "and")

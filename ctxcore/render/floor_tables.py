@@ -6,9 +6,10 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from ctxcore.audit.floor_figures import FloorReport, Level, ProjectHistory, Split
-from ctxcore.claude import projects
+from ctxcore.audit.names import Project
 from ctxcore.config import Config
 from ctxcore.display.formats import percent, tokens, usd
+from ctxcore.live import floor
 from ctxcore.render import audit_words, floor_words
 from ctxcore.render.floor_words import LABELS, size
 from ctxcore.render.screen import Screen
@@ -21,13 +22,12 @@ _ASCII_BARS = "_.-=+*#@"
 _TREND_CELLS = 16
 
 
-def show(report: FloorReport, config: Config, directory: str) -> None:
+def show(report: FloorReport, config: Config, here: set[Project]) -> None:
+    """`here` has the project of the current directory, which is always explained."""
     screen = Screen()
     _headline(screen, report)
-    _overview(screen, report.projects, _ASCII_BARS if config.ascii else _BARS, config.home)
-    here_first = sorted(
-        report.projects, key=lambda row: not projects.is_folder_of(row.project, directory)
-    )
+    _overview(screen, report.projects, _ASCII_BARS if config.ascii else _BARS)
+    here_first = sorted(report.projects, key=lambda row: row.project not in here)
     for row in here_first[:_PROJECTS_EXPLAINED]:
         _current(screen, row, config.home)
         _steps(screen, row, config.home)
@@ -48,20 +48,20 @@ def _headline(screen: Screen, report: FloorReport) -> None:
     if report.projects:
         screen.say((floor_words.BASIS, "dim"))
     else:
-        screen.say(f"No chat started clean {period}. `--all` shows all history.")
+        screen.say(audit_words.nothing("No chat started clean", report.period))
 
 
-def _overview(screen: Screen, rows: list[ProjectHistory], bars: str, home: str) -> None:
+def _overview(screen: Screen, rows: list[ProjectHistory], bars: str) -> None:
     top = max((level.tokens for row in rows for level in row.levels), default=1)
     header = ("project", "over time", "floor", "steps", "chats", "10k less saves")
     cells = [
         (
-            projects.short_name(row.project, home),
+            row.project,
             _trend(row.levels, top, bars),
             size(row.floor),
-            f"{len(row.steps):,}",
+            f"{len(row.steps):,}" if row.steps else "",
             f"{row.chats:,}",
-            usd(row.smaller_floor_saving_usd) if row.smaller_floor_saving_usd else "no price",
+            usd(row.smaller_floor_saving_usd) if row.smaller_floor_saving_usd else "",
         )
         for row in rows
     ]
@@ -78,8 +78,7 @@ def _trend(levels: list[Level], top: int, bars: str) -> str:
 
 
 def _current(screen: Screen, row: ProjectHistory, home: str) -> None:
-    name = projects.short_name(row.project, home)
-    title = f"{name}: the first request of a chat on {row.current.day}"
+    title = f"{row.project}: the first request of a chat on {row.current.day}"
     screen.table(title, ("part", "tokens", "share"), _parts(row.current, home))
     for caveat in floor_words.caveats(row.current):
         screen.say((caveat, "dim"))
@@ -101,7 +100,7 @@ def _parts(current: Split, home: str) -> Iterator[tuple[str, str, str]]:
 def _steps(screen: Screen, row: ProjectHistory, home: str) -> None:
     if not row.steps:
         return
-    title = f"{projects.short_name(row.project, home)}: steps"
+    title = f"{row.project}: steps"
     if len(row.steps) > _STEPS_SHOWN:
         title += f", the last {_STEPS_SHOWN} of {len(row.steps):,}"
     screen.heading(title)
@@ -110,4 +109,13 @@ def _steps(screen: Screen, row: ProjectHistory, home: str) -> None:
         sizes = f"{size(step.before.measured_tokens)} → {size(step.after.measured_tokens)}"
         screen.say(f"{step.day}  ", (floor_words.move(step.tokens), style), f"  {sizes}")
         for cause in floor_words.causes(step, home):
-            screen.say("  " + cause)
+            screen.say(cause, indent=2)
+    if abs(row.levels[-1].tokens - row.floor) >= floor.margin(row.floor) and _is_recent(row):
+        sentence = f"The floor counts as {size(row.floor)} until {floor.PERSISTS} chats show this."
+        screen.say((sentence, "dim"))
+
+
+def _is_recent(row: ProjectHistory) -> bool:
+    """Whether the last step is known only from what the transcripts hold."""
+    since_step = [sample for sample in row.samples if sample.time >= row.steps[-1].time]
+    return len(since_step) < floor.PERSISTS

@@ -8,6 +8,7 @@ from ctxcore.audit import floor_texts
 from ctxcore.audit.floor_figures import Change, Item, Split, Step
 from ctxcore.claude import projects
 from ctxcore.display.formats import tokens
+from ctxcore.render.audit_words import listed
 
 BASIS = (
     "The floor is the context of a chat's first request, measured by the API."
@@ -73,10 +74,9 @@ def caveats(current: Split) -> list[str]:
         return ["The transcripts of these chats are gone, so only the total is known."]
     lines = []
     if current.unrecorded:
-        *others, last = (LABELS[kind].all for kind in current.unrecorded)
-        listed = f"{', '.join(others)} or {last}" if others else last
+        kinds = listed([LABELS[kind].all for kind in current.unrecorded], "or")
         lines.append(
-            f"Client {current.version or 'of unknown version'} did not record its {listed},"
+            f"Client {current.version or 'of unknown version'} did not record its {kinds},"
             " so they count as unattributed."
         )
     if current.scaled_down:

@@ -1,0 +1,72 @@
+"""The report's row for each conversation. Its subagents are charged to it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ctxcore.audit import summary
+from ctxcore.audit.figures import ConversationSpend, dollars
+from ctxcore.audit.names import Conversation, Title
+from ctxcore.audit.scope import Scope
+from ctxcore.audit.spend import Group, by_cost
+from ctxcore.audit.summary import Day
+from ctxcore.claude import titles
+from ctxcore.claude.transcript import Transcript
+
+_HOUR = 3600
+_LONGEST_TITLE = 120
+
+
+def rows(scope: Scope) -> list[ConversationSpend]:
+    """The costliest first, without titles."""
+    days: dict[str, list[Day]] = defaultdict(list)
+    for part in scope.parts:
+        days[part.entry.conversation] += part.days
+    unaccounted: dict[str, float] = defaultdict(float)
+    for gap in scope.history.unaccounted(scope.selection):
+        unaccounted[gap.conversation] += gap.usd
+    spans = scope.history.spans()
+    return by_cost(_row(scope, name, days[name], spans[name], unaccounted[name]) for name in days)
+
+
+def add_titles(chosen: list[ConversationSpend], scope: Scope) -> None:
+    """Titles come from prompts, so the index does not keep them."""
+    paths: dict[str, list[str]] = defaultdict(list)
+    for entry in scope.history.entries:
+        if not entry.is_subagent:
+            paths[entry.conversation].append(entry.file)
+    for row in chosen:
+        row.title = _title(paths[row.conversation])
+
+
+def _row(
+    scope: Scope, name: str, days: list[Day], span: tuple[float, float], unaccounted: float
+) -> ConversationSpend:
+    first, last = span
+    alive = last - first
+    active = len({slot for day in days for slot in day.slots}) * summary.SLOT
+    # A conversation that was continued in another directory is listed where it is now.
+    latest = max(days, key=lambda day: max(day.slots, default=0))
+    return Group(cell for day in days for cell in day.cells).row(
+        ConversationSpend,
+        conversation=Conversation(name),
+        project=scope.project_names[latest.project],
+        first_request_at=first,
+        last_request_at=last,
+        hours_alive=round(alive / _HOUR, 3),
+        hours_active=round(min(active, alive) / _HOUR, 3),
+        peak_context=max(day.peak for day in days),
+        unaccounted_usd=dollars(unaccounted),
+    )
+
+
+def _title(paths: list[str]) -> Title | None:
+    for path in paths:
+        try:
+            with Transcript(path) as file:
+                title = titles.title_of(file)
+        except OSError:  # the client has deleted it
+            continue
+        if title:
+            return Title(title[:_LONGEST_TITLE])
+    return None
