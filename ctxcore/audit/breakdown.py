@@ -6,14 +6,11 @@ from collections import defaultdict
 from datetime import date, timedelta
 
 from ctxcore.audit import figures
+from ctxcore.audit.conversations import LIFETIMES
 from ctxcore.audit.names import Model, Own, Project, Purpose
 from ctxcore.audit.scope import Scope
 from ctxcore.audit.spend import Group, by_cost
 from ctxcore.audit.tally import BANDS
-
-SHORT_LIFE = Own("under 4 h")
-MEDIUM_LIFE = Own("4 h to 48 h")
-LONG_LIFE = Own("over 48 h")
 
 
 class Breakdown:
@@ -23,10 +20,10 @@ class Breakdown:
         self._models: dict[str, Group] = defaultdict(Group)
         self._purposes: dict[str, Group] = defaultdict(Group)
         self._bands = [Group() for _ in BANDS]
-        self._lifetimes = {name: Group() for name in (SHORT_LIFE, MEDIUM_LIFE, LONG_LIFE)}
-        hours: dict[str, float] = {row.conversation: row.hours_alive for row in conversations}
+        self._lifetimes = {name: Group() for name in LIFETIMES}
+        lifetime_of: dict[str, Own] = {row.conversation: row.lifetime for row in conversations}
         for part in scope.parts:
-            lifetime = self._lifetimes[_lifetime(hours[part.entry.conversation])]
+            lifetime = self._lifetimes[lifetime_of[part.entry.conversation]]
             for day in part.days:
                 lifetime.cells += day.cells
                 self._days[day.day].cells += day.cells
@@ -82,12 +79,6 @@ def by_kind(total: figures.Spend) -> list[figures.KindSpend]:
     if total.web_search_usd:
         kinds.append(figures.KindSpend(Own("web search"), 0, total.web_search_usd))
     return kinds
-
-
-def _lifetime(hours: float) -> Own:
-    if hours < 4:
-        return SHORT_LIFE
-    return MEDIUM_LIFE if hours <= 48 else LONG_LIFE
 
 
 def _monday(day: str) -> Own:

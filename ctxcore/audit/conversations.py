@@ -6,12 +6,17 @@ from collections import defaultdict
 
 from ctxcore.audit import summary
 from ctxcore.audit.figures import ConversationSpend, dollars
-from ctxcore.audit.names import Conversation, Title
+from ctxcore.audit.names import Conversation, Own, Title
 from ctxcore.audit.scope import Scope
 from ctxcore.audit.spend import Group, by_cost
 from ctxcore.audit.summary import Day
 from ctxcore.claude import titles
 from ctxcore.claude.transcript import Transcript
+
+SHORT_LIFE = Own("under 4 h")
+MEDIUM_LIFE = Own("4 h to 48 h")
+LONG_LIFE = Own("over 48 h")
+LIFETIMES = (SHORT_LIFE, MEDIUM_LIFE, LONG_LIFE)
 
 _HOUR = 3600
 _LONGEST_TITLE = 120
@@ -53,11 +58,18 @@ def _row(
         project=scope.project_names[latest.project],
         first_request_at=first,
         last_request_at=last,
+        lifetime=_lifetime(alive / _HOUR),
         hours_alive=round(alive / _HOUR, 3),
         hours_active=round(min(active, alive) / _HOUR, 3),
         peak_context=max(day.peak for day in days),
         unaccounted_usd=dollars(unaccounted),
     )
+
+
+def _lifetime(hours: float) -> Own:
+    if hours < 4:
+        return SHORT_LIFE
+    return MEDIUM_LIFE if hours <= 48 else LONG_LIFE
 
 
 def _title(paths: list[str]) -> Title | None:

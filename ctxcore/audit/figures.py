@@ -90,6 +90,7 @@ class ConversationSpend(Spend):
     project: Project
     first_request_at: float
     last_request_at: float
+    lifetime: Own
     hours_alive: float
     hours_active: float
     peak_context: int

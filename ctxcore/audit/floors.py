@@ -18,6 +18,8 @@ CHARTED = 6  # projects
 CHARTED_SAMPLES = 400
 CHARTED_STEPS = 16
 
+_Step = tuple[list[CleanStart], list[CleanStart]]  # the levels before and after
+
 
 def overview(scope: Scope) -> list[ProjectFloor]:
     """The projects with a clean start in the period, the highest floor first."""
@@ -64,7 +66,7 @@ def _project(
     explained = steps
     drawn = starts
     if bounded:
-        explained = steps[-CHARTED_STEPS:]
+        explained = _largest(steps)
         levels = levels[-CHARTED_SAMPLES:]
         stride = math.ceil(len(starts) / CHARTED_SAMPLES)
         drawn = starts[::-stride][::-1]  # counted from the newest, so that it stays
@@ -82,6 +84,17 @@ def _project(
         steps_left_out=len(steps) - len(explained),
         current=floor_witness.split(floor_levels.latest_witness(levels[-1])),
     )
+
+
+def _largest(steps: list[_Step]) -> list[_Step]:
+    """As many as the page has room for, still in the order of time."""
+    kept = sorted(steps, key=_height, reverse=True)[:CHARTED_STEPS]
+    return sorted(kept, key=lambda step: step[1][0].opening.time)
+
+
+def _height(step: _Step) -> int:
+    before, after = step
+    return abs(_level(after).tokens - _level(before).tokens)
 
 
 def _level(starts: list[CleanStart]) -> Level:
