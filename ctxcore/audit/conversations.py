@@ -41,7 +41,7 @@ def add_titles(chosen: list[ConversationSpend], scope: Scope) -> None:
         if not entry.is_subagent:
             paths[entry.conversation].append(entry.file)
     for row in chosen:
-        row.title = _title(paths[row.conversation])
+        row.title = row.title or _title(paths[row.conversation])
 
 
 def _row(
@@ -49,9 +49,9 @@ def _row(
 ) -> ConversationSpend:
     first, last = span
     alive = last - first
-    active = len({slot for day in days for slot in day.slots}) * summary.SLOT
+    active = min(alive, len({slot for day in days for slot in day.slots}) * summary.SLOT)
     # A conversation that was continued in another directory is listed where it is now.
-    latest = max(days, key=lambda day: max(day.slots, default=0))
+    latest = max(days, key=lambda day: day.last)
     return Group(cell for day in days for cell in day.cells).row(
         ConversationSpend,
         conversation=Conversation(name),
@@ -60,7 +60,8 @@ def _row(
         last_request_at=last,
         lifetime=_lifetime(alive / _HOUR),
         hours_alive=round(alive / _HOUR, 3),
-        hours_active=round(min(active, alive) / _HOUR, 3),
+        hours_active=round(active / _HOUR, 3),
+        seconds_active=round(active),
         peak_context=max(day.peak for day in days),
         unaccounted_usd=dollars(unaccounted),
     )

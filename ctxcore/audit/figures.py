@@ -6,7 +6,9 @@ from typing import Optional
 
 from msgspec import Struct
 
+from ctxcore.audit.backtest_figures import Backtest
 from ctxcore.audit.floor_figures import FloorHistory
+from ctxcore.audit.limit_figures import CurrentLimit, LimitWindow
 from ctxcore.audit.names import (
     Conversation,
     Diagnosis,
@@ -55,6 +57,7 @@ class Spend(Struct, kw_only=True):
 class Totals(Spend, kw_only=True):
     conversations: int
     unaccounted_usd: float  # what the client's own totals hold beyond `usd`
+    whole_bill_usd: float  # the two together
 
 
 class BandSpend(Spend):
@@ -93,6 +96,7 @@ class ConversationSpend(Spend):
     lifetime: Own
     hours_alive: float
     hours_active: float
+    seconds_active: int
     peak_context: int
     unaccounted_usd: float
     title: Optional[Title] = None
@@ -155,22 +159,25 @@ class Finding(Struct):
     change: Own
 
 
-class RuleScore(Struct):
-    rule: Own
-    accuracy: Optional[float]
-    misses_caught: int
-    misses_caught_share: Optional[float]
-    false_alarms: int
-    cold_calls_true_share: Optional[float]
-    rewrite_cost_median_error: Optional[float]
-    compacted_size_median_error: Optional[float]
+class SpendSlice(Spend):
+    conversation: Conversation
+    project: Project
+    day: Own
+    model: Model
+    band: Own
 
 
-class Backtest(Struct):
-    prompts: int
-    misses: int
-    compactions: int
-    rules: list[RuleScore]
+class RebuildSlice(RebuildCause):
+    conversation: Conversation
+    project: Project
+    day: Own
+
+
+class Slices(Struct):
+    """The spend and the rebuilds, cut finely enough for the page to filter them."""
+
+    spend: list[SpendSlice]
+    rebuilds: list[RebuildSlice]
 
 
 class Coverage(Struct, kw_only=True):
@@ -206,6 +213,9 @@ class Report(Coverage, omit_defaults=True):
     findings: list[Finding]
     # Only on request, as each has to load the requests themselves.
     backtest: Optional[Backtest] = None
+    current_limit: Optional[CurrentLimit] = None
+    limits: Optional[list[LimitWindow]] = None
+    slices: Optional[Slices] = None
     timelines: Optional[list[Timeline]] = None
     floor_history: Optional[FloorHistory] = None
 

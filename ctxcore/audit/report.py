@@ -19,12 +19,10 @@ from ctxcore.audit import (
 from ctxcore.audit.figures import Report, Spend, dollars
 from ctxcore.audit.scope import Scope
 
-TITLED = 30  # each title costs a look into a transcript
-
 
 def build(scope: Scope, now: float, tuned_at: float | None = None) -> Report:
+    """Without titles, and without the parts that are made only on request."""
     chats = conversations.rows(scope)
-    conversations.add_titles(chats[:TITLED], scope)
     totals = _totals(scope, len(chats))
     divided = breakdown.Breakdown(scope, chats)
     report = Report(
@@ -54,8 +52,13 @@ def build(scope: Scope, now: float, tuned_at: float | None = None) -> Report:
 
 def _totals(scope: Scope, chats: int) -> figures.Totals:
     unaccounted = sum(gap.usd for gap in scope.history.unaccounted(scope.selection))
-    everything = spend.Group(spend.cells(scope.parts))
-    return everything.row(figures.Totals, conversations=chats, unaccounted_usd=dollars(unaccounted))
+    counted = spend.total(scope.parts)
+    return figures.Totals(
+        **msgspec.structs.asdict(counted),
+        conversations=chats,
+        unaccounted_usd=dollars(unaccounted),
+        whole_bill_usd=dollars(counted.usd + unaccounted),
+    )
 
 
 def _what_if(scope: Scope, totals: Spend) -> figures.WhatIf:

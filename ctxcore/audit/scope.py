@@ -35,6 +35,10 @@ class Scope:
     def entries(self) -> list[Entry]:
         return [part.entry for part in self.parts]
 
+    def project_of(self, entry: Entry, directory: str) -> Project:
+        """For a request that the history counts in this transcript."""
+        return self.project_names[self.history.project_of(entry, directory)]
+
     def between(self, start: float, end: float) -> Scope:
         """The same projects at another time."""
         return Scope(self.history, Selection(start, end, self.selection.project), self.home)

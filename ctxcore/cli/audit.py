@@ -5,22 +5,24 @@ from __future__ import annotations
 import argparse
 import sys
 
-import msgspec
-
-from ctxcore.audit import coverage, floors, report
+from ctxcore.audit import conversations, coverage, floors, limit_use, report
 from ctxcore.audit.anonymous import Anonymiser
-from ctxcore.audit.figures import Backtest, Coverage, Report
+from ctxcore.audit.figures import ConversationSpend, Coverage, Report
 from ctxcore.audit.scope import Scope
+from ctxcore.audit.selection import Selection
 from ctxcore.cli import options, period
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
 from ctxcore.render import audit_words, export, report_json
+from ctxcore.setup import tuned
+
+_TITLED = 30
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
-    options.add_period(command, days=14)
+    options.add_period(command, days=14, windows=True)
     command.add_argument(
         "--by",
         choices=["day", "week", "project", "model", "conversation"],
@@ -37,19 +39,42 @@ def add_options(command: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, invocation: Invocation) -> int:
-    if args.csv and (args.html or args.backtest):
-        raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
+    _check(args)
+    now = invocation.now
     config = invocation.history_config()
-    selection = period.selection_of(args, invocation.now)
+    selection = period.selection_of(args, now)
     anonymiser = Anonymiser() if args.anonymous else None
     with period.opened(args, invocation, config) as history:
-        scope = Scope(history, selection, config.home)
+        limit = limit_use.Current(history, args.window, now) if args.window else None
+        scope = Scope(history, Selection(limit.start) if limit else selection, config.home)
         if args.csv:
-            _export(scope, invocation.now, anonymiser)
+            _export(scope, now, anonymiser)
             return 0
-        figures = _report(args, scope, config, invocation.now)
-    _present(args, anonymiser.report(figures) if anonymiser else figures, config)
+        figures = _report(args, scope, config, now)
+        if limit:
+            figures.current_limit = limit.figures(scope)
+        if not anonymiser:
+            conversations.add_titles(_worth_a_title(args, figures), scope)
+    _present(args, anonymiser.report(figures) if anonymiser else figures, config, now)
     return 0
+
+
+def _check(args: argparse.Namespace) -> None:
+    if args.csv and (args.html or args.backtest):
+        raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
+    if args.window and (args.until or args.project):
+        raise UserError(
+            "--window is about all projects, up to now; it does not go with --until or --project"
+        )
+
+
+def _worth_a_title(args: argparse.Namespace, figures: Report) -> list[ConversationSpend]:
+    """Each title costs a look into a transcript."""
+    chats = figures.by_conversation
+    if args.html or args.window or args.by == "conversation":
+        return chats
+    returned_to = {row.conversation for row in figures.returns[:_TITLED]}
+    return chats[:_TITLED] + [row for row in chats[_TITLED:] if row.conversation in returned_to]
 
 
 def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:
@@ -62,21 +87,21 @@ def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:
 
 
 def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) -> Report:
-    figures = report.build(scope, now)
+    figures = report.build(scope, now, tuned.applied_at(config))
     if args.backtest:
         from ctxcore.audit import backtest
 
-        scores = backtest.run(scope, config)
-        figures.backtest = msgspec.convert(scores, Backtest, dec_hook=lambda kind, text: kind(text))
+        figures.backtest = backtest.run(scope, config)
     if args.html:
         from ctxcore.audit import timelines
 
         figures.timelines = timelines.build(scope, figures)
         figures.floor_history = floors.build(scope, floors.CHARTED)
+        figures.limits = limit_use.over_time(scope)
     return figures
 
 
-def _present(args: argparse.Namespace, figures: Report, config: Config) -> None:
+def _present(args: argparse.Namespace, figures: Report, config: Config, now: float) -> None:
     # The page's and the terminal's libraries are slow to import, and a run needs one at most.
     if args.html:
         from ctxcore.render.page import render
@@ -85,12 +110,12 @@ def _present(args: argparse.Namespace, figures: Report, config: Config) -> None:
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
     if args.json:
         print(report_json.text_of(figures))
-    elif args.html and not (args.backtest or args.by):
+    elif args.html and not (args.backtest or args.by or args.window):
         _print_notes(figures)
     else:
         from ctxcore.render import audit_tables
 
-        audit_tables.show(figures, args.by)
+        audit_tables.show(figures, args.by, now)
 
 
 def _print_notes(covered: Coverage) -> None:

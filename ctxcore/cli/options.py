@@ -15,7 +15,7 @@ def positive(value: str) -> int:
     return int(value)
 
 
-def add_period(command: argparse.ArgumentParser, days: int) -> None:
+def add_period(command: argparse.ArgumentParser, days: int, windows: bool = False) -> None:
     start = command.add_mutually_exclusive_group()
     start.add_argument("--days", type=positive, metavar="N", help=f"the last N days ({days})")
     start.add_argument(
@@ -25,6 +25,12 @@ def add_period(command: argparse.ArgumentParser, days: int) -> None:
         help="from a day or a time: 2027-01-31, '2027-01-31 14:30' or 14:30",
     )
     start.add_argument("--all", action="store_true", help="all history")
+    if windows:
+        start.add_argument(
+            "--window",
+            choices=["5h", "7d"],
+            help="what used up a subscription's limit since it last reset",
+        )
     command.add_argument(
         "--until", type=moments.parse, metavar="WHEN", help="through a day, or up to a time"
     )

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ctxcore.audit import local_time
 from ctxcore.audit.figures import ConversationSpend, Report, Spend
 from ctxcore.display.formats import cut, duration, percent, tokens, usd
-from ctxcore.render import audit_headline, audit_words, backtest_table
+from ctxcore.render import audit_headline, audit_words, backtest_table, limit_tables
 from ctxcore.render.audit_words import counted
 from ctxcore.render.screen import Screen
 
@@ -16,15 +16,20 @@ _LONGEST_TITLE = 48
 _HOUR = 3600
 
 
-def show(report: Report, by: str | None) -> None:
+def show(report: Report, by: str | None, now: float) -> None:
     screen = Screen()
     tables = _Tables(screen, report)
+    limit = report.current_limit
+    if limit:
+        limit_tables.show(screen, limit, tables.chat_names, now)
     audit_headline.show(screen, report)
     if report.backtest:
         backtest_table.show(screen, report.backtest)
     if by:
         tables.only(by)
-    elif not report.backtest:
+    elif limit and not limit.accounts:
+        tables.costliest()
+    elif not (limit or report.backtest):
         audit_headline.findings(screen, report)
         tables.everything()
     screen.notes(audit_words.notes(report))
@@ -34,7 +39,7 @@ class _Tables:
     def __init__(self, screen: Screen, report: Report) -> None:
         self._screen = screen
         self._report = report
-        self._chat_names = {
+        self.chat_names = {
             row.conversation: cut(row.title or row.conversation, _LONGEST_TITLE)
             for row in report.by_conversation
         }
@@ -52,9 +57,12 @@ class _Tables:
         else:
             self._spend("By model", "model", ((row.model, row) for row in report.by_model))
 
+    def costliest(self) -> None:
+        self._conversations("Costliest conversations", self._report.by_conversation[:_TOP])
+
     def everything(self) -> None:
         report = self._report
-        self._conversations("Costliest conversations", report.by_conversation[:_TOP])
+        self.costliest()
         self._kinds()
         self._spend("By context size", "context", ((row.band, row) for row in report.by_band))
         lifetimes = ((row.lifetime, row) for row in report.by_lifetime)
@@ -89,10 +97,10 @@ class _Tables:
         header = ("conversation", "project", "alive", "active", "peak", "spend", "subagents")
         cells = [
             (
-                self._chat_names[row.conversation],
+                self.chat_names[row.conversation],
                 row.project,
-                _hours(row.hours_alive),
-                _hours(row.hours_active),
+                _span(row.last_request_at - row.first_request_at),
+                _span(row.seconds_active),
                 _tokens(row.peak_context),
                 _price(row),
                 _usd(row.subagent_usd),
@@ -120,7 +128,7 @@ class _Tables:
         header = ("conversation", "day", "pause", "before", "after", "request")
         cells = [
             (
-                self._chat_names[row.conversation],
+                self.chat_names[row.conversation],
                 str(local_time.day_of(row.time)),
                 duration(row.pause_seconds),
                 tokens(row.context_before),
@@ -165,7 +173,7 @@ def _tokens(count: int) -> str:
     return tokens(count) if count else ""
 
 
-def _hours(hours: float) -> str:
-    if not hours:
+def _span(seconds: float) -> str:
+    if seconds < 1:
         return ""
-    return f"{hours:.1f}h" if hours >= 1 else duration(round(hours * _HOUR))
+    return f"{seconds / _HOUR:.1f}h" if _HOUR <= seconds < 48 * _HOUR else duration(seconds)

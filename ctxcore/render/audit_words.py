@@ -4,26 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ctxcore.audit import misses
 from ctxcore.audit.figures import Coverage, RebuildCause, Totals
+from ctxcore.audit.limit_figures import RebuildInWindow
 from ctxcore.audit.names import Project
 from ctxcore.audit.period_figures import Period
 from ctxcore.audit.timeline_figures import Rebuild
 from ctxcore.display.formats import usd
-from ctxcore.live import cache
+from ctxcore.display.words import Words
 
 BASIS = "At list prices, and a lower bound: some requests leave no record."
 _PROJECTS_NAMED = 3
-_CAUSES = {
-    cache.EXPIRED: "expired",
-    cache.MODEL: "model change",
-    cache.UPGRADE: "client upgrade",
-    cache.COMPACTED: "compaction",
-    cache.EFFORT: "effort change",
-    cache.RESTART: "client restart",
-    misses.DIAGNOSIS: "API diagnosis",
-    misses.UNKNOWN: "unknown",
-}
+_ENGLISH = Words("en")
 
 
 def counted(count: int, noun: str) -> str:
@@ -39,8 +30,8 @@ def basis(totals: Totals) -> str:
     if not totals.unaccounted_usd:
         return BASIS
     return (
-        f"At list prices. Claude Code's own totals hold {usd(totals.unaccounted_usd)} more,"
-        " which is unaccounted for: those requests left no record."
+        f"The whole bill is {usd(totals.whole_bill_usd)} at list prices: Claude Code's own totals"
+        f" hold {usd(totals.unaccounted_usd)} more, unaccounted for by any recorded request."
     )
 
 
@@ -61,11 +52,13 @@ def nothing(opening: str, covered: Period) -> str:
     return sentence
 
 
-def cause(rebuild: RebuildCause | Rebuild) -> str:
-    label = _CAUSES[rebuild.cause]
-    if rebuild.diagnosis:
-        return f"{label}: {rebuild.diagnosis.replace('_', ' ')}"
-    return label
+def cause(rebuild: RebuildCause | RebuildInWindow | Rebuild) -> str:
+    return cause_label(rebuild.cause, rebuild.diagnosis)
+
+
+def cause_label(name: str, diagnosis: str | None = None) -> str:
+    """In the status line's words."""
+    return _ENGLISH.cause(name, diagnosis)
 
 
 def notes(report: Coverage) -> list[str]:

@@ -72,7 +72,7 @@ class _Lines:
         return row.id if _is_harmless(row.id) else _cell(row.id)
 
     def _place(self, entry: Entry, directory: str) -> str:
-        project = self._scope.project_names[self._scope.history.project_of(entry, directory)]
+        project = self._scope.project_of(entry, directory)
         return self._cells(project, Conversation(entry.conversation))
 
     def _model_and_version(self, model: str, version: str) -> str:

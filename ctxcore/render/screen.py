@@ -22,13 +22,14 @@ class Screen:
         if not self._console.is_terminal and "COLUMNS" not in os.environ:
             self._console.width = _PIPE_WIDTH
 
-    def say(self, *parts: Part, indent: int = 0) -> None:
-        """One paragraph, wrapped. Each of its lines is indented."""
+    def say(self, *parts: Part, indent: int = 0, label: str = "") -> None:
+        """One paragraph, wrapped and indented. A label hangs before its first line."""
         paragraph = Text.assemble(*map(_printable, parts))
-        for line in paragraph.wrap(self._console, max(1, self._console.width - indent)):
+        margin = " " * indent + label
+        for line in paragraph.wrap(self._console, max(1, self._console.width - len(margin))):
             line.rstrip()
-            line.pad_left(indent)
-            self._console.print(line, soft_wrap=True)
+            self._console.print(Text(margin) + line, soft_wrap=True)
+            margin = " " * len(margin)
 
     def heading(self, title: str) -> None:
         self.say()

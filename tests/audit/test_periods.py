@@ -145,7 +145,7 @@ def test_the_time_since_tuning_is_compared_per_request_and_per_day(home, monkeyp
     chat = home.chat()
     for days, dollars in (40, 64), (30, 40), (10, 20), (1, 3), (0, 0.2):
         spend(chat, days * DAY, dollars)
-    monkeypatch.setattr("ctxcore.audit.tuned.applied_at", lambda config_dir: NOW - 2 * DAY)
+    monkeypatch.setattr("ctxcore.setup.tuned.applied_at", lambda config: NOW - 2 * DAY)
     compared = home.json("audit")["since_tuning"]
     assert (compared["before"]["usd_per_day"], compared["after"]["usd_per_day"]) == (2, 1.6)
     assert compared["spend_change"] == -0.2

@@ -1,0 +1,98 @@
+"""What ran on this machine between each two readings of a limit."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ctxcore.audit.limit_figures import LimitPoint
+from ctxcore.audit.names import Conversation, Project
+from ctxcore.audit.summary import Rebuild
+
+PAUSE = 15 * 60
+# A limit is shown in whole percent at worst, so any request may tip it over by one.
+_ONE_REQUEST_MAY_ADD = 1
+# A reading this long after the last reply is not about that reply.
+_LATEST_ECHO = 120
+_CLOCK_ROUNDING = 0.5  # readings are timed to the second
+
+
+class Request(NamedTuple):
+    started: float
+    ended: float
+    conversation: Conversation
+    project: Project
+    usd: float
+    on_the_side: bool  # the client made it for itself, as for a title
+    watched: bool  # a status line would have recorded a change that came with it
+    rebuild: Rebuild | None
+
+
+class Kind(Enum):
+    WORKING = auto()
+    IDLE = auto()
+    RETURN = auto()  # a pause and then a large rebuild, either of which may be the cause
+    FALL = auto()
+
+
+class Rise(NamedTuple):
+    time: float
+    percent: float  # the change
+    kind: Kind
+    requests: list[Request]  # since the reading before
+
+
+class Timeline:
+    def __init__(self, requests: list[Request]) -> None:
+        self.requests = sorted(requests, key=lambda request: request.started)
+        self._starts = [request.started for request in self.requests]
+
+    def count_by(self, time: float) -> int:
+        """The number of requests that had left when a reading was taken."""
+        return bisect_right(self._starts, time + _CLOCK_ROUNDING)
+
+    def rises(self, points: list[LimitPoint]) -> list[Rise]:
+        return [self._rise(before, after) for before, after in zip(points, points[1:])]
+
+    def _rise(self, before: LimitPoint, after: LimitPoint) -> Rise:
+        change = round(after.percent - before.percent, 1)
+        first = self.count_by(before.time)
+        end = self.count_by(after.time)
+        requests = self.requests[first:end]
+        if change < 0:
+            return Rise(after.time, change, Kind.FALL, requests)
+        if not requests:
+            # A long reply, or a late reading, belongs to a request that left earlier.
+            earlier = [one for one in self.requests[first - 1 : first] if _is_echoed(one, after)]
+            return Rise(after.time, change, Kind.WORKING if earlier else Kind.IDLE, earlier)
+        return Rise(after.time, change, _kind(change, requests, before, after), requests)
+
+
+def _is_echoed(request: Request, reading: LimitPoint) -> bool:
+    return reading.time - request.ended <= _LATEST_ECHO
+
+
+def _kind(change: float, requests: list[Request], before: LimitPoint, after: LimitPoint) -> Kind:
+    """A reading comes with a reply. So use elsewhere shows at the first request after a pause."""
+    resumed = _first_after_pause(requests, before.time, after.time)
+    # The chats that were watched before the pause saw no change.
+    if resumed is None or not all(request.watched for request in requests[:resumed]):
+        return Kind.WORKING
+    since = [request for request in requests[resumed:] if not request.on_the_side]
+    if not since:
+        return Kind.IDLE
+    if len(since) > 1 or change <= _ONE_REQUEST_MAY_ADD:
+        return Kind.WORKING
+    return Kind.RETURN if since[0].rebuild else Kind.IDLE
+
+
+def _first_after_pause(requests: list[Request], start: float, end: float) -> int | None:
+    """An index, which is past the last request if the last pause runs up to `end`."""
+    first = None
+    busy_until = start
+    for index, request in enumerate(requests):
+        if request.started - busy_until >= PAUSE:
+            first = index
+        busy_until = max(busy_until, request.ended)
+    return len(requests) if end - busy_until >= PAUSE else first
