@@ -1,127 +1,118 @@
-"""Asks the live forecast at each typed prompt, and compares it with the request that followed."""
+"""Scores the cache forecast on the user's own history."""
 
 from __future__ import annotations
 
 import statistics
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import Counter
 
-from ctxcore import prices
-from ctxcore.audit import report
-from ctxcore.audit.history import History, Selection
-from ctxcore.audit.tally import Tally, rates_of
+import msgspec
+
+from ctxcore.audit import backtest_trials
+from ctxcore.audit.backtest_figures import (
+    RULES,
+    Backtest,
+    CauseScore,
+    ClientScores,
+    InsideTurns,
+    RuleScore,
+    Scores,
+)
+from ctxcore.audit.backtest_trials import Compaction, Prompt, Trials
+from ctxcore.audit.figures import dollars
+from ctxcore.audit.names import Own
+from ctxcore.audit.scope import Scope
+from ctxcore.claude import records
 from ctxcore.config import Config
-from ctxcore.index.rows import Row
-from ctxcore.index.store import Entry
-from ctxcore.jsonio import Object
-from ctxcore.live import advice, cache, facts, floor
-from ctxcore.live.reading import Reading
 
-SMALLEST_CONTEXT = 30_000
-HIT = 0.9  # of what the request before had cached
-RULES = ("ctxcore", "ttl", "guide")
+# Earlier clients often lost their cache for no reason that a transcript shows.
+_FIRST_STEADY_CLIENT = (2, 1, 50)
+_OLD = Own("before 2.1.50")
+_RECENT = Own("from 2.1.50")
 
 
-class _Call(NamedTuple):
-    cold: bool
-    missed: bool
-    error: float | None  # of the cost, as a share of the real one
-
-
-def run(history: History, selection: Selection, entries: list[Entry], config: Config) -> Object:
-    samples = report.openings(history, Selection(), history.entries)
-    calls: dict[str, list[_Call]] = defaultdict(list)
-    sizes: dict[str, list[float]] = defaultdict(list)
-    for entry, thread in history.threads(entries):
-        main = [row for row in thread.rows if not row.side and row.context]
-        if not main:
-            continue
-        known = [o.tokens for o, _ in samples.get(entry.project, []) if o.time <= main[0].ended]
-        start = floor.Start(
-            floor.median(known[-floor.SAMPLES :]) or floor.DEFAULT, prefix=main[0].read
-        )
-        for before, row in zip(main, main[1:]):
-            if row.id in thread.foreign or not (row.prompt or row.summary is not None):
-                continue
-            if not selection.has_row(row):
-                continue
-            if row.prompt and before.context >= SMALLEST_CONTEXT:
-                for rule, call in _calls(before, row, start, config):
-                    calls[rule].append(call)
-            if row.summary is not None:
-                guess = Reading(
-                    {"compacted": True, "summary": row.summary}, start, config, row.started
-                )
-                sizes["ctxcore"].append(abs((guess.context or 0) / row.context - 1))
-                sizes["guide"].append(
-                    abs(before.context / row.context - 1)
-                )  # it keeps the old size
-    return {
-        "prompts": len(calls["ctxcore"]),
-        "misses": sum(call.missed for call in calls["ctxcore"]),
-        "compactions": len(sizes["ctxcore"]),
-        "rules": [
-            {
-                "rule": rule,
-                **_score(calls[rule]),
-                "compacted_size_median_error": _median(sizes[rule]),
-            }
-            for rule in RULES
-        ],
-    }
-
-
-def _calls(
-    before: Row, row: Row, start: floor.Start, config: Config
-) -> Iterator[tuple[str, _Call]]:
-    since = row.prompt or {}
-    now = since.get("asked") or row.started
-    known = facts.from_transcript(before.as_request(), since)  # type: ignore[arg-type]
-    # The status line is told the chosen model and effort before the prompt is typed.
-    known.update({"model": row.model, "effort": row.effort})
-    reading = Reading(known, start, config, now)
-    missed = row.read < HIT * (before.read + before.write)
-    rates = reading.rates(before.context)
-    forecasts = {
-        "ctxcore": (reading.cache.state == cache.COLD, advice.rewrite_usd(reading)),
-        "ttl": (
-            now - before.started > (before.ttl or 300),
-            rates and before.context * rates.write(before.ttl),
+def run(scope: Scope, config: Config) -> Backtest:
+    trials = backtest_trials.of(scope, config)
+    overall = _scores(trials.prompts, trials.compactions)
+    inside_usd = sum(trials.usd_of_misses_inside_turns)
+    return Backtest(
+        **msgspec.structs.asdict(overall),
+        by_client=_by_client(trials),
+        by_cause=_by_cause(trials.prompts),
+        inside_turns=InsideTurns(
+            misses=len(trials.usd_of_misses_inside_turns),
+            miss_usd=dollars(inside_usd),
+            share_of_all_miss_usd=_share(inside_usd, inside_usd + overall.miss_usd),
         ),
-        "guide": (
-            now - before.ended >= 3600,
-            rates and before.context * rates.plain * prices.WRITE_5M,
+    )
+
+
+def _by_client(trials: Trials) -> list[ClientScores]:
+    groups = []
+    for clients in _OLD, _RECENT:
+        prompts = [one for one in trials.prompts if _age_of(one.version) == clients]
+        compactions = [one for one in trials.compactions if _age_of(one.version) == clients]
+        if prompts:
+            scores = msgspec.structs.asdict(_scores(prompts, compactions))
+            groups.append(ClientScores(clients=clients, **scores))
+    return groups
+
+
+def _age_of(version: str) -> Own:
+    return _RECENT if records.version_tuple(version) >= _FIRST_STEADY_CLIENT else _OLD
+
+
+def _by_cause(prompts: list[Prompt]) -> list[CauseScore]:
+    cold = [prompt for prompt in prompts if prompt.cause]
+    calls = Counter(prompt.cause for prompt in cold)
+    false_alarms = Counter(prompt.cause for prompt in cold if not prompt.missed)
+    return [
+        CauseScore(Own(cause), count, false_alarms[cause]) for cause, count in calls.most_common()
+    ]
+
+
+def _scores(prompts: list[Prompt], compactions: list[Compaction]) -> Scores:
+    misses = [prompt for prompt in prompts if prompt.missed]
+    return Scores(
+        prompts=len(prompts),
+        misses=len(misses),
+        miss_usd=dollars(_lost_usd(misses)),
+        compactions=len(compactions),
+        rules=[_rule_score(rule, prompts, compactions) for rule in RULES],
+    )
+
+
+def _rule_score(rule: Own, prompts: list[Prompt], compactions: list[Compaction]) -> RuleScore:
+    misses = [prompt for prompt in prompts if prompt.missed]
+    cold = [prompt for prompt in prompts if prompt.calls[rule].cold]
+    caught = [prompt for prompt in cold if prompt.missed]
+    right = [prompt for prompt in prompts if prompt.calls[rule].cold == prompt.missed]
+    return RuleScore(
+        rule=rule,
+        accuracy=_share(len(right), len(prompts)),
+        cold_calls=len(cold),
+        false_alarms=len(cold) - len(caught),
+        cold_calls_true_share=_share(len(caught), len(cold)),
+        misses_caught=len(caught),
+        misses_caught_share=_share(len(caught), len(misses)),
+        miss_usd_caught_share=_share(_lost_usd(caught), _lost_usd(misses)),
+        rewrite_cost_median_error=_median_error(
+            [(prompt.calls[rule].usd, prompt.input_usd) for prompt in caught]
         ),
-    }
-    real = _input_usd(row, config.prices) if missed else 0
-    for rule, (cold, usd) in forecasts.items():
-        error = abs(usd / real - 1) if cold and real and isinstance(usd, float) else None
-        yield rule, _Call(cold, missed, error)
+        compacted_size_median_error=_median_error(
+            [(compaction.guesses.get(rule), compaction.context) for compaction in compactions]
+        ),
+    )
 
 
-def _input_usd(row: Row, table: prices.Prices) -> float:
-    tally = Tally(1, row.plain, row.write, row.write_1h, row.read)
-    tally.price(rates_of(row, table))
-    return tally.usd
+def _lost_usd(prompts: list[Prompt]) -> float:
+    return sum(prompt.lost_usd for prompt in prompts)
 
 
-def _score(calls: list[_Call]) -> Object:
-    caught = sum(call.cold and call.missed for call in calls)
-    cold = sum(call.cold for call in calls)
-    return {
-        "accuracy": _share(sum(call.cold == call.missed for call in calls), len(calls)),
-        "misses_caught": caught,
-        "misses_caught_share": _share(caught, sum(call.missed for call in calls)),
-        "false_alarms": cold - caught,
-        "cold_calls_true_share": _share(caught, cold),
-        "rewrite_cost_median_error": _median([c.error for c in calls if c.error is not None]),
-    }
-
-
-def _share(part: int, whole: int) -> float | None:
+def _share(part: float, whole: float) -> float | None:
     return round(part / whole, 4) if whole else None
 
 
-def _median(errors: list[float]) -> float | None:
+def _median_error(pairs: list[tuple[float | None, float]]) -> float | None:
+    """Of each guess, as a share of the real figure beside it."""
+    errors = [abs(guess / real - 1) for guess, real in pairs if guess and real]
     return round(statistics.median(errors), 4) if errors else None
