@@ -6,6 +6,9 @@ from ctxcore import jsonio, system
 from ctxcore.fields import Fields
 from ctxcore.jsonio import count, text
 
+BUSY = "busy"
+WAITING = "waiting"  # for the user's answer to a dialog
+
 _MILLISECONDS = 1000
 # Of /proc/PID/stat, counted from the field after the program's name.
 _START_TIME = 19
@@ -14,8 +17,12 @@ _START_TIME = 19
 class Window(Fields):
     session: str = ""
     started: float = 0.0
-    client_version: str = ""
-    status: str = ""  # idle, busy, or waiting for the user
+    status: str = ""
+
+
+def are_listed(config_dir: str) -> bool:
+    """Older clients keep no such list."""
+    return system.exists(config_dir + "/sessions")
 
 
 def open_now(config_dir: str) -> list[Window]:
@@ -36,7 +43,6 @@ def _window(entry: jsonio.Object) -> Window:
     return Window(
         session=text(entry.get("sessionId")),
         started=started / _MILLISECONDS if type(started) is int else 0.0,
-        client_version=text(entry.get("version")),
         status=text(entry.get("status")),
     )
 
