@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import os
 import shutil
-import sys
 
 from ctxcore.claude import conversations, process, projects
 from ctxcore.cli import options
@@ -38,7 +37,7 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     if args.json:
         print_json(status_json.explained(chat, gathered))
         return 0
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+    width = shutil.get_terminal_size().columns
     print(formats.printable(projects.shown_name(chat.path, config.home)), end="\n\n")
     print("\n".join(status.full(chat.reading, gathered, width)))
     return 0

@@ -89,8 +89,8 @@ CARRY_ON_COLD = (
     "Sigue: reescribirla cuesta {cost} como mucho.",
 )
 REWRITING = (
-    "Next time, /compact before a break: this request rewrites it for {cost}.",
-    "La próxima vez, /compact antes de la pausa: reescribirla cuesta {cost}.",
+    "Next time, /compact before a break: this rewrite costs up to {cost}.",
+    "La próxima vez, /compact antes de irte: reescribirla, hasta {cost}.",
 )
 LEAVING = (
     "Leaving? /compact now: it costs {now}, and {later} once the cache expires.",

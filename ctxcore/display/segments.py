@@ -96,6 +96,15 @@ def _cost(view: View, usd: float | None, estimated: bool) -> str:
     return formats.estimate(formats.usd(usd), estimated)
 
 
+def leaving(view: View) -> Part | None:
+    if not view.reading.expiring or view.reading.occasion.busy:
+        return None
+    from ctxcore.live import advice
+
+    is_advised = advice.of(view.reading).action == advice.COMPACT_BEFORE_LEAVING
+    return Part(view.say(words.LEAVING)) if is_advised else None
+
+
 def compaction(view: View) -> Part | None:
     seconds = view.reading.compacts_in
     if seconds is not None and seconds <= autocompact.IDLE_SOON:
@@ -192,6 +201,7 @@ REGISTRY: dict[str, Callable[[View], Part | None]] = {
     "price": price,
     "limit": pressing_limits,
     "autocompact": compaction,
+    "leaving": leaving,
     "factor": factor,
     FIVE_HOURS: five_hours,
     SEVEN_DAYS: seven_days,
@@ -202,7 +212,7 @@ REGISTRY: dict[str, Callable[[View], Part | None]] = {
     "cost": cost,
     "miss": miss,
 }
-DEFAULT = ("context", "factor", "cache", "price", "autocompact", "limit")
+DEFAULT = ("context", "factor", "cache", "price", "leaving", "autocompact", "limit")
 # These take the colour of the level; the others stay in the client's grey.
 COLOURED = (*DEFAULT, "bar")
 _GROUPS = {"default": DEFAULT, "all": (*DEFAULT, *REGISTRY)}

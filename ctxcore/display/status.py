@@ -20,6 +20,7 @@ SOURCES_SHOWN = 6
 _BRIEFLY_SHOWN = 3
 _JUMPS_SHOWN = 3
 _INDENT = "  "
+_SEGMENTS_ON_TOP = ("context", "factor", "cache", "price", "autocompact")
 # A source gets advice only if it is this large, in tokens and as a share of the context.
 _WORTH_ADVICE = 10_000
 _WORTH_ADVICE_SHARE = 0.1
@@ -44,7 +45,7 @@ def brief(reading: Reading, details: Details, width: int | None = None) -> list[
     """At most 20 lines, none of them empty."""
     say = Words(reading.config.language)
     view = segments.View(reading, Payload())
-    parts = (segments.REGISTRY[name](view) for name in segments.DEFAULT if name != "limit")
+    parts = (segments.REGISTRY[name](view) for name in _SEGMENTS_ON_TOP)
     return [
         " · ".join(part.text for part in parts if part),
         *_spend(reading, details, say),
@@ -137,13 +138,19 @@ def _jumps(reading: Reading, grown: growth.Growth, say: Words, width: int | None
     rows = [
         [
             "+" + formats.tokens(jump.tokens),
-            time.strftime("%b %d %H:%M", time.localtime(jump.time)),
+            _moment(jump.time, reading.now),
             _source(jump.source, say),
             _subject(jump.subject, reading),
         ]
         for jump in grown.jumps[:_JUMPS_SHOWN]
     ]
     return [say(phrases.JUMPS), *_indented(rows, (0, 1), width)] if rows else []
+
+
+def _moment(when: float, now: float) -> str:
+    then = time.localtime(when)
+    is_today = then[:3] == time.localtime(now)[:3]
+    return time.strftime("%H:%M" if is_today else "%Y-%m-%d %H:%M", then)
 
 
 def _subject(subject: str, reading: Reading) -> str:

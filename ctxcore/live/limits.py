@@ -56,6 +56,12 @@ def record(state_dir: str, payload: Payload, facts: Facts, now: float) -> None:
     limit_log.append(state_dir, facts.week, seen)
 
 
+def recorded_since(state_dir: str, facts: Facts) -> bool:
+    """Whether the log has a change from the chat's last reply, or a later one."""
+    with Log(state_dir, facts.week) as log:
+        return log.latest().time >= round(facts.ended)
+
+
 def same_window(one: float, other: float) -> bool:
     """Of two reset times."""
     return abs(one - other) <= SAME_RESET

@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
     from ctxcore.jsonio import Object
     from ctxcore.live.chat import Chat
+    from ctxcore.live.facts import Facts
 
 _POLLS = 15
+_POLLS_FOR_THE_LINE = 40
 _POLL_SECONDS = 0.02
 
 
@@ -67,13 +69,28 @@ class Call:
             self.afterwards = self._settle_the_floor
         return saved
 
+    def wait_for_the_limits(self, facts: Facts) -> None:
+        """Only the line is told them, and it runs about 0.3 s after the turn's last reply."""
+        if not (facts.subscribed and self.payload.event == payloads.STOP and self._from_client):
+            return
+        from ctxcore.live import limits
+
+        for _ in range(_POLLS_FOR_THE_LINE):
+            if limits.recorded_since(self.config.state_dir, facts):
+                return
+            time.sleep(_POLL_SECONDS)
+
+    @property
+    def _from_client(self) -> bool:
+        return process.session(self.config) == self.payload.session
+
     def _settle_the_floor(self) -> None:
         self.payload.hurried = False
         self.save(self.read())
 
     def _transcript_lags(self, chat: Chat) -> bool:
         """The client writes a reply or a compaction up to 100 ms after it reports one."""
-        if process.session(self.config) != self.payload.session:
+        if not self._from_client:
             return False
         occasion = chat.reading.occasion
         if self.payload.event == payloads.STOP:

@@ -46,7 +46,7 @@ def message(call: Call) -> tuple[str, bool]:
     may_speak = saved or (saved is None and call.payload.event == START)
     if not due or not may_speak:
         return "", False
-    return _words(chat, due), alerts.HOLD in due
+    return _words(call, chat, due), alerts.HOLD in due
 
 
 def _is_worth_reading(payload: Payload) -> bool:
@@ -56,7 +56,7 @@ def _is_worth_reading(payload: Payload) -> bool:
     return payload.event in (PROMPT, TOOLS, STOP) and not payload.in_subagent
 
 
-def _words(chat: Chat, due: list[str]) -> str:
+def _words(call: Call, chat: Chat, due: list[str]) -> str:
     from ctxcore.display import messages
     from ctxcore.live import alerts
 
@@ -67,6 +67,7 @@ def _words(chat: Chat, due: list[str]) -> str:
     if is_about_a_turn and (reading.occasion.event == TOOLS or reading.facts.subscribed):
         from ctxcore.live import turn
 
+        call.wait_for_the_limits(reading.facts)
         return messages.warning(reading, due, turn.last(chat.path, reading))
     return messages.warning(reading, due)
 

@@ -34,11 +34,11 @@ def test_status_is_the_default_and_reads_this_directorys_latest(home, chat):
     }
     assert [(option["name"], option["payback"]) for option in found["options"]] == [
         ("continue", None),
-        ("compact", 9),
-        ("clear", 4),
+        ("compact", 11),
+        ("clear", 9),
     ]
     shown = home.cli().out
-    assert "median first request of 2 recent conversations" in shown and "in 9 requests" in shown
+    assert "typical first request of 2 recent chats" in shown and "in 11 requests" in shown
 
 
 def test_what_is_unknown_is_null(home):

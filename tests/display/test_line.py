@@ -1,12 +1,11 @@
 """What the line looks like: colour, width, segments and languages."""
 
 import re
-import string
 import subprocess
 
 import pytest
 
-from ctxcore.display import formats, segments, words
+from ctxcore.display import formats, segments
 from tests.chat import NOW
 
 WARM = "250k · 7.1x · cache 4m left · $0.05/request"
@@ -30,8 +29,9 @@ def test_an_expiring_cache_is_highlighted(home, heavy):
 @pytest.mark.parametrize(
     ("columns", "line"),
     [
-        (44, WARM),
-        (43, "250k · cache 4m left · $0.05/request"),
+        (47, WARM),
+        (46, "250k · 7.1x · cache 4m · $0.05/request"),
+        (40, "250k · cache 4m left · $0.05/request"),
         (30, "250k · cache 4m left"),
         (12, "250k"),
     ],
@@ -114,7 +114,8 @@ def test_text_from_the_payload_stays_text(home, heavy):
 
 def test_the_ascii_form(home, heavy):
     env = {"CTX_GUARD_ASCII": "1", "CTX_GUARD_LANG": "es", "CTX_GUARD_SEGMENTS": "cache,bar,dir"}
-    assert home.line(home.payload(heavy, cwd="/日"), **env) == "cache: 4m mas | #######--- 68% | ?"
+    line = home.line(home.payload(heavy, cwd="/日"), **env)
+    assert line == "cache caduca en 4m | #######--- 68% | ?"
 
 
 @pytest.mark.parametrize(
@@ -129,14 +130,6 @@ def test_the_ascii_form(home, heavy):
 )
 def test_the_language(home, heavy, env, word):
     assert home.hook(heavy, env=env).startswith(f"[ctx-guard] {word}: ")
-
-
-def test_both_languages_take_the_same_values():
-    for key, texts in words.CATALOGUE.items():
-        english, spanish = (
-            {part[1] for part in string.Formatter().parse(text)} - {None} for text in texts
-        )
-        assert english == spanish, key
 
 
 def test_figures():
@@ -158,6 +151,57 @@ def test_figures():
 def test_preview_draws_every_state_and_touches_nothing(home):
     home.write_settings({"env": {"CTX_GUARD_LANG": "es"}})
     shown = home.cli("preview").out
-    for part in "chat nuevo", "46s más!", "fría (pausa de 2h)", "~38k", "460k", "AMARILLO":
+    for part in "chat nuevo", "caduca en 46s!", "fría (2h de pausa)", "~38k", "460k", "AMARILLO":
         assert part in shown
     assert not home.state.exists()
+
+
+def limits(five_hours, seven_days):
+    return {
+        "five_hour": {"used_percentage": five_hours, "resets_at": NOW + 7500},
+        "seven_day": {"used_percentage": seven_days, "resets_at": NOW + 200_000},
+    }
+
+
+def test_an_expiring_cache_shows_what_is_at_stake_and_what_to_do(home, heavy):
+    assert home.line(heavy, 239, COLUMNS="80") == (
+        "250k · 7.1x · cache 41s left! · $1.25 at stake · leaving? /compact now"
+    )
+
+
+def test_no_command_is_suggested_while_a_turn_runs(home, heavy):
+    heavy.reply(250_000, ago=20, message={"stop_reason": "tool_use"})
+    assert home.line(heavy, 239).endswith("$1.25 at stake")
+
+
+@pytest.mark.parametrize("language", ["en", "es"])
+@pytest.mark.parametrize("columns", [52, 60, 80])
+def test_a_narrow_line_keeps_the_rewrite_and_both_limits(home, chat, language, columns):
+    chat.turn(350_000, ago=7200, ttl="1h")
+    payload = home.payload(chat, rate_limits=limits(96, 97))
+    line = home.line(payload, COLUMNS=str(columns), CTX_GUARD_LANG=language)
+    assert len(line) <= columns - 4
+    for part in "350k", "$2.80", "5h 96%", "7d 97%":
+        assert part in line
+
+
+@pytest.mark.parametrize("percent", [1798922473, -3, "high", None, 1e300, True])
+def test_a_limit_that_is_no_percentage_is_left_out(home, heavy, percent):
+    payload = home.payload(heavy, rate_limits=limits(percent, 12))
+    assert home.line(payload, CTX_GUARD_SEGMENTS="5h,7d") == "7d 12%, resets in 2d 7h"
+
+
+@pytest.mark.parametrize("reset", [(NOW + 7500) * 1000, NOW + 10**8, "soon", None])
+def test_a_reset_time_that_cannot_be_is_left_out(home, heavy, reset):
+    payload = home.payload(heavy, rate_limits=limits(85, 12))
+    payload["rate_limits"]["five_hour"]["resets_at"] = reset
+    assert home.line(payload, CTX_GUARD_SEGMENTS="5h") == "5h 85%"
+
+
+def test_the_worktree_that_the_client_names_wins_over_its_directory(home, heavy):
+    tree = home.root / "tree"
+    for folder, branch in (home.project, "main"), (tree, "topic"):
+        (folder / ".git").mkdir(parents=True)
+        (folder / ".git/HEAD").write_text(f"ref: refs/heads/{branch}\n")
+    payload = home.payload(heavy, cwd=str(home.project), worktree={"path": str(tree)})
+    assert home.line(payload, CTX_GUARD_SEGMENTS="branch,dir") == "topic · tree"

@@ -20,7 +20,7 @@ def test_the_ttl_is_that_of_the_last_write(home, chat, ttl, state):
     assert home.read(chat).cache.state == state
 
 
-@pytest.mark.parametrize(("ago", "state"), [(60, "warm"), (600, "unknown"), (HOUR, "cold")])
+@pytest.mark.parametrize(("ago", "state"), [(60, "warm"), (600, "unknown"), (HOUR + 30, "cold")])
 def test_an_unrecorded_ttl_is_not_guessed(home, ago, state):
     cache = home.read(home.chat().turn(90_000, ago, ttl=None)).cache
     assert (cache.state, cache.ttl, cache.expires_at) == (state, None, None)
@@ -63,7 +63,7 @@ def test_the_clients_clock_wins_and_reaches_the_hook(home, chat):
 
 def test_the_countdown_ticks_and_stands_out_at_the_end(home, chat):
     chat.turn(250_000)
-    shown = [home.line(chat, later).split(" · ")[2] for later in (1, 200, 255, 300, 2 * HOUR)]
+    shown = [home.line(chat, later).split(" · ")[2] for later in (1, 200, 255, 330, 2 * HOUR)]
     assert shown == [
         "cache 4m left",
         "cache 1m left",

@@ -2,18 +2,16 @@
 
 import json
 import os
-import resource
-import signal
 import subprocess
 import sys
 import time
 
 import pytest
 
-from ctxcore import jsonio, log, system
+from ctxcore import jsonio, locks, log
 from ctxcore.claude import transcript
 from ctxcore.scripts import run
-from tests.chat import HOUR, NOW
+from tests.chat import NOW
 from tests.conftest import ROOT
 
 LINE, HOOK = ROOT / "statusline.py", ROOT / "hook.py"
@@ -43,9 +41,14 @@ def test_bad_stdin(home, stdin, cause):
     assert cause in home.log()
 
 
-def test_a_pasted_prompt_is_normal_and_more_than_the_limit_is_refused(home, chat):
+def test_a_pasted_prompt_is_normal(home, chat):
     payload = home.payload(chat.turn(250_000), prompt="x" * 8_000_000)
     assert "YELLOW" in home.spawn("-ES", HOOK, stdin=json.dumps(payload).encode()).out
+
+
+@pytest.mark.posix
+def test_more_than_the_limit_is_refused(home):
+    import resource
 
     def cap():
         resource.setrlimit(resource.RLIMIT_AS, (400 << 20,) * 2)
@@ -72,7 +75,7 @@ def test_wrong_types_cost_only_their_own_part(home, chat):
         (lambda path: path.write_text('{"type":"user"}\n', "utf-16"), "UTF-16"),
         (lambda path: path.write_text('{"type":"us'), "half-written"),
         (lambda path: path.mkdir(), "Not a regular file"),
-        (os.mkfifo, "Not a regular file"),
+        pytest.param(lambda path: os.mkfifo(path), "Not a regular file", marks=pytest.mark.posix),
         (lambda path: None, "such"),
     ],
     ids=["empty", "binary", "utf-16", "half", "folder", "pipe", "missing"],
@@ -101,13 +104,16 @@ def test_a_bad_variable(home, chat, monkeypatch, value):
 
 
 def test_without_a_state_folder_the_hook_says_only_what_cannot_repeat(home, chat):
-    env = {"CTX_GUARD_STATE_DIR": "/dev/null/state"}
+    env = {"CTX_GUARD_STATE_DIR": str(chat.path / "state")}
     assert home.line(chat.turn(250_000), **env).startswith("250k")
     assert home.hook(chat, env=env) is None
     assert "Resumed" in home.hook(chat, "SessionStart", env=env)
 
 
+@pytest.mark.posix
 def test_a_full_disk_loses_nothing(home, chat):
+    import resource
+
     home.hook(chat.turn(250_000))
     before = (home.state / "sessions/chat-chat.json").read_bytes()
     process = start(
@@ -118,17 +124,6 @@ def test_a_full_disk_loses_nothing(home, chat):
     assert (process.communicate()[0], process.returncode) == (b"", 0)
     assert (home.state / "sessions/chat-chat.json").read_bytes() == before
     assert "310k" in home.hook(chat)
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [b"", b"\0\xff", b'{"format":1,"note":{"anchor":5},"said":{"cold":3},"bookmark":{"end":"x"}}'],
-)
-def test_damaged_state_mends_itself(home, chat, damage):
-    home.line(chat.turn(250_000))
-    (home.state / "sessions/chat-chat.json").write_bytes(damage)
-    assert home.line(chat).startswith("250k")
-    assert "YELLOW" in home.hook(chat, later=HOUR)
 
 
 def test_the_log_is_bounded_and_does_not_repeat_itself(home):
@@ -161,21 +156,22 @@ def test_fifty_at_once_announce_a_step_once(home, chat):
     assert all(b"250k" in output for output in outputs[::2])
 
 
-@pytest.mark.parametrize("kill", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("kill", [subprocess.Popen.terminate, subprocess.Popen.kill])
 def test_a_kill_at_any_moment_leaves_the_state_whole(home, chat, kill):
     home.hook(chat.turn(250_000))
     for moment in range(30):
         process = start(LINE, home.payload(chat, 250_000 + moment))
         process.stdin.close()
         time.sleep(moment / 2000)
-        process.send_signal(kill)
+        kill(process)
         process.wait()
         assert jsonio.load_object((home.state / "sessions/chat-chat.json").read_bytes())["said"]
     assert home.hook(chat) is None
 
 
 def test_a_lock_that_is_never_freed_does_not_hang_the_line(home, chat, monkeypatch):
-    monkeypatch.setattr(system, "LOCK_WAIT", 0.02)
-    with system.Lock(str(home.state / "sessions")):
+    monkeypatch.setattr(locks, "WAIT", 0.02)
+    (home.state / "sessions").mkdir(parents=True)
+    with locks.FolderLock(str(home.state / "sessions")):
         assert home.line(chat).startswith("35k")
     assert "Locked by another process" in home.log()

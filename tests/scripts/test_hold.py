@@ -21,19 +21,27 @@ def send(home, chat, prompt="go on", later=0, **env):
 
 
 def test_it_holds_once_with_the_options(home, cold):
-    assert send(home, cold) == {
-        "decision": "block",
-        "reason": "[ctx-guard] The context is 250k. The cache expired 1h 55m ago: the next request"
-        " rewrites it for up to $1.25.\n"
-        "  carry on: about $1.25 now, then $0.05 a request\n"
-        "  /compact: about $1.55 now, then $0.009 a request\n"
-        "  /clear: about $0.18 now, then $0.007 a request\n"
-        "Same task: /compact pays off in 9 requests; new topic: /clear pays off at once.\n"
-        "Prompt held: it is back in the input box. Press Enter to send it anyway.",
-    }
-    again = send(home, cold, later=HOUR)
-    assert "decision" not in again and "expired" not in again["systemMessage"]
+    held = send(home, cold)
+    assert held["decision"] == "block"
+    assert held["reason"].splitlines() == [
+        "[ctx-guard] The context is 250k (7.1x). The cache expired 1h 55m ago.",
+        "/clear and say where you were: ~$0.35, not up to $1.25 to rewrite it.",
+        "  send it: about $1.25 now, then $0.05 a request",
+        "  /compact: about $1.55 now, then $0.01 a request",
+        "  /clear: about $0.18 now, then $0.01 a request",
+        "Prompt held: it is back in the input box. Enter sends it anyway.",
+        "To type a command, empty the box first: Ctrl+C does, and Up recalls it.",
+    ]
+    assert send(home, cold, later=HOUR) == {}
     assert "decision" in send(home, cold.turn(250_000), later=HOUR)
+
+
+def test_not_after_a_compaction(home, cold):
+    assert send(home, cold.compact(), CTX_GUARD_HOLD_USD="0.01") == {}
+
+
+def test_not_where_it_cannot_be_recorded(home, cold):
+    assert send(home, cold, CTX_GUARD_STATE_DIR=str(cold.path / "state")) == {}
 
 
 def test_a_long_prompt_is_not_echoed_over_the_reason(home, cold):
@@ -50,7 +58,6 @@ def test_a_long_prompt_is_not_echoed_over_the_reason(home, cold):
         {"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"},
         {"CLAUDE_CODE_ENTRYPOINT": ""},
         {"CLAUDE_CODE_SESSION_ATTENDED": "0"},
-        {"CTX_GUARD_STATE_DIR": "/dev/null/state"},
         {"AI_AGENT": "claude-code_2-1-294_harness", "CLAUDE_CODE_SESSION_ID": "chat"},
         {"prompt": "<task-notification>done</task-notification>"},
         {"prompt": "/my-command"},

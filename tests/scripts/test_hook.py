@@ -20,11 +20,11 @@ def resume(home, chat, **fields):
 
 
 def test_a_step(home, chat):
-    assert home.hook(chat.turn(250_000)) == (
-        "[ctx-guard] YELLOW: the context is 250k. Re-reading it costs 7.1x a clean chat"
-        " ($0.05 a request). Same task: /compact pays off in 9 requests;"
-        " new topic: /clear pays off in 4 requests."
-    )
+    assert home.hook(chat.turn(250_000)).splitlines() == [
+        "[ctx-guard] YELLOW: the context is 250k, 7.1x a clean chat ($0.05 a request).",
+        "Same task: /compact keep the goal, decisions, files and next steps",
+        "It pays off in 11 requests. New topic? /rename this chat, then /clear.",
+    ]
 
 
 def test_once_per_step_and_level(home, chat):
@@ -52,7 +52,7 @@ def test_falling_back_is_silent_and_rearms(home, chat):
 def test_old_and_heavy_is_said_once_and_then_with_steps(home):
     chat = home.chat().begin(ago=9 * HOUR)
     assert heard(home, chat, [99_000, 100_000, 150_000]) == [None, "This", None]
-    assert "open for 9h and still carries 200k" in home.hook(chat.turn(200_000))
+    assert "200k (5.7x). Open for 9h." in home.hook(chat.turn(200_000))
 
 
 def test_it_becomes_old_while_heavy(home, chat):
@@ -62,11 +62,18 @@ def test_it_becomes_old_while_heavy(home, chat):
 
 def test_a_cold_resume(home):
     chat = home.chat().begin(ago=5 * HOUR, ttl="1h").turn(250_000, ago=3 * HOUR, ttl="1h")
-    assert resume(home, chat) == (
-        "[ctx-guard] Resumed a chat of 250k, started 5h ago. Re-reading it costs 7.1x a clean"
-        " chat ($0.05 a request). The cache expired 2h ago: the next request rewrites it for up"
-        " to $2.00. Same task: /compact pays off at once; new topic: /clear pays off at once."
-    )
+    assert resume(home, chat).splitlines() == [
+        "[ctx-guard] Resumed a chat of 250k (7.1x). The cache expired 2h ago.",
+        "/clear and say where you were: ~$0.53, not up to $2.00 to rewrite it.",
+        "/rename it first to find it again. Need the details? /compact: $1.69.",
+    ]
+
+
+def test_a_cold_resume_and_its_first_turn_bring_one_message(home):
+    chat = home.chat().begin(ago=20 * HOUR).turn(299_000, ago=3 * HOUR)
+    assert resume(home, chat)
+    assert home.hook(chat, later=30) is None
+    assert home.hook(chat.turn(305_000, ago=-40), "Stop", later=45) is None
 
 
 @pytest.mark.parametrize(
@@ -95,13 +102,16 @@ def test_a_fork_has_only_its_payload(home, tokens, size):
         estimated_cache_write_usd=usd,
         **fields,
     )
-    assert f"chat of {size}, last used 2h ago." in said and "has expired" in said
+    assert f"chat of {size} " in said and "has expired" in said
     assert ("~$1.28" if tokens > 10_000 else "~$0.19") in said
 
 
 @pytest.mark.parametrize(
     ("pause", "expired", "shown"),
-    [(7200, True, "cold (idle 2h) · rewrite $2.00"), (1200, False, "cache 40m left · $0.05/request")],
+    [
+        (7200, True, "cold (idle 2h) · rewrite $2.00"),
+        (1200, False, "cache 40m left · $0.05/request"),
+    ],
 )
 def test_the_line_learns_a_forks_cache_from_the_hook(home, pause, expired, shown):
     fields = {"seconds_since_last_response": pause, "prompt_cache_likely_expired": expired}
@@ -117,7 +127,7 @@ def test_on_a_resume_the_clients_word_wins(home, chat):
 
 
 def test_stop_waits_for_the_reply_that_the_client_is_about_to_write(home, chat, monkeypatch):
-    monkeypatch.setattr(run.time, "sleep", lambda seconds: chat.reply(250_000))
+    monkeypatch.setattr("time.sleep", lambda seconds: chat.reply(250_000))
     assert "250k" in home.hook(chat.prompt(), "Stop", env={"CLAUDE_CODE_SESSION_ID": "chat"})
 
 
@@ -151,9 +161,10 @@ def test_other_events_get_nothing(home, chat, event, source):
 
 def test_cold_without_a_resume_is_said_once_per_long_pause(home, chat):
     chat.turn(150_000)
-    assert "expired 1h 55m ago: this request rewrites it for up to $0.75" in home.hook(
-        chat, later=2 * HOUR
-    )
+    assert home.hook(chat, later=2 * HOUR).splitlines()[:2] == [
+        "[ctx-guard] The context is 150k (4.3x). The cache expired 1h 55m ago.",
+        "Next time, /compact before a break: this rewrite costs up to $0.75.",
+    ]
     assert home.hook(chat, later=3 * HOUR) is None
     assert "expired" in home.hook(chat.turn(150_000, ago=-3 * HOUR), later=5 * HOUR)
 
@@ -195,6 +206,7 @@ def test_one_switch_silences_the_hook_and_leaves_the_line(home, chat):
     assert home.line(chat, CTX_GUARD_QUIET="1").startswith("250k")
 
 
+@pytest.mark.posix
 def test_state_is_private_and_written_only_on_change(home, chat):
     home.hook(chat.turn(250_000))
     home.line(chat)
@@ -224,4 +236,4 @@ def test_old_state_is_pruned_and_nothing_else(home, chat):
         os.utime(path, (NOW - 31 * DAY,) * 2)
     home.hook(home.chat("next").turn(250_000))
     left = {path.name for path in home.state.rglob("*.*")}
-    assert left == {"chat-next.json", "history.sqlite", "notes.txt", ".lock"}
+    assert left == {"chat-next.json", "history.sqlite", "notes.txt", ".lock", ".gitignore"}

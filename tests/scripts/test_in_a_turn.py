@@ -1,0 +1,109 @@
+"""What the hook says between two rounds of tools."""
+
+import pytest
+
+from tests.chat import HOUR, MINUTE, Chat
+
+BUSY = {"stop_reason": "tool_use"}
+
+
+def tools(home, chat, **fields):
+    return home.hook(chat, "PostToolBatch", **fields)
+
+
+def round_of(chat, context, ago=0, message=None, **options):
+    return chat.result(ago=ago).reply(context, ago, message={**BUSY, **(message or {})}, **options)
+
+
+def subagent(chat, name="a1"):
+    return Chat(chat.path.with_suffix("") / f"subagents/agent-{name}.jsonl", side=True)
+
+
+@pytest.fixture
+def running(chat):
+    return chat.prompt(ago=20 * MINUTE).reply(60_000, 20 * MINUTE, message=BUSY)
+
+
+def test_a_tool_loop_is_warned_at_each_step_and_not_again_at_its_end(home, running):
+    sizes = range(70_000, 340_001, 10_000)
+    heard = [size for size in sizes if tools(home, round_of(running, size))]
+    assert heard == [200_000, 300_000]
+    assert home.hook(running.result().reply(341_000), "Stop") is None
+
+
+def test_it_says_what_the_turn_has_cost_and_that_esc_stops_it(home, running):
+    round_of(running, 210_000, write=150_000)
+    assert tools(home, running).splitlines() == [
+        "[ctx-guard] YELLOW: the context is 210k (6.0x). This turn: $0.79 so far.",
+        "Esc stops it. Then: /compact keep the goal, decisions, files and next steps",
+        "It pays off in 14 requests. New topic? /rename this chat, then /clear.",
+    ]
+
+
+def test_the_turns_subagents_are_part_of_its_cost(home, running):
+    subagent(running, "earlier").turn(100_000, ago=HOUR, write=100_000)
+    subagent(running).turn(100_000, ago=MINUTE, write=100_000)
+    assert "This turn: $1.29 so far." in tools(home, round_of(running, 210_000, write=150_000))
+
+
+def test_a_subagent_without_a_price_makes_it_an_estimate(home, running):
+    subagent(running).turn(100_000, ago=MINUTE, model="other")
+    assert "This turn: ~$0.79" in tools(home, round_of(running, 210_000, write=150_000))
+
+
+def test_a_call_from_a_subagent_uses_up_no_warning(home, running):
+    round_of(running, 210_000)
+    assert tools(home, running, agent_id="a1") is None
+    assert "YELLOW" in tools(home, running)
+
+
+def test_it_never_waits_for_the_transcript(home, running, monkeypatch):
+    waits = []
+    monkeypatch.setattr("time.sleep", waits.append)
+    assert tools(home, running, env={"CLAUDE_CODE_SESSION_ID": "chat"}) is None
+    assert waits == []
+
+
+def test_a_rebuild_after_a_long_tool_call_is_reported_once(home, running):
+    round_of(running, 150_000, ago=10 * MINUTE)
+    round_of(running, 151_000, write=150_000)
+    assert tools(home, running).splitlines() == [
+        "[ctx-guard] The cache was rebuilt in this turn (expired): 149k, $0.72 extra."
+        " This turn: $0.81 so far.",
+        "Run slow commands in the background, so that no wait outlasts the cache.",
+    ]
+    assert tools(home, running) is None
+    assert tools(home, round_of(running, 152_000)) is None
+
+
+def test_it_is_still_seen_one_request_later_and_at_the_turns_end(home, running):
+    round_of(running, 150_000, ago=30)
+    reason = {"diagnostics": {"cache_miss_reason": {"type": "tools_changed"}}}
+    round_of(running, 151_000, ago=20, write=150_000, message=reason)
+    said = home.hook(running.result().reply(152_000), "Stop")
+    assert "(API diagnosis: tools changed): 149k" in said
+
+
+def test_a_large_tool_result_is_no_rebuild(home, running):
+    assert tools(home, round_of(running, 160_000, write=100_000)) is None
+
+
+def test_a_small_rebuild_is_not_worth_a_message(home, running):
+    assert tools(home, round_of(running, 61_000, write=45_000)) is None
+
+
+def test_nor_is_the_one_after_a_compaction(home, running):
+    round_of(running, 190_000, ago=30).compact()
+    assert tools(home, running.reply(90_000, write=90_000, message=BUSY)) is None
+
+
+def test_a_cold_return_is_not_reported_again_as_a_rebuild(home, chat):
+    assert "expired" in home.hook(chat.turn(150_000, ago=2 * HOUR))
+    assert tools(home, chat.turn(151_000, write=151_000, message=BUSY)) is None
+    assert tools(home, round_of(chat, 152_000)) is None
+
+
+def test_a_turn_that_began_with_a_notice_is_warned_once_it_has_grown(home, chat):
+    assert "expired" in home.hook(chat.turn(195_000, ago=2 * HOUR))
+    assert tools(home, chat.turn(205_000, message=BUSY)) is None
+    assert "YELLOW" in tools(home, round_of(chat, 220_000))
