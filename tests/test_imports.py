@@ -1,5 +1,7 @@
 """What may import what. The scripts start on every refresh, so their imports are their cost."""
 
+import ast
+import graphlib
 import json
 import re
 
@@ -27,3 +29,56 @@ def test_the_scripts_import_little_of_the_standard_library(home, chat, monkeypat
 @pytest.mark.parametrize("command", ["status", "chats", "preview"])
 def test_the_live_commands_need_no_package(home, chat, command):
     assert home.spawn("-S", "-m", "ctxcore", command).status == 0
+
+
+# Each may import only from those before it. "" is the package's root.
+LAYERS = ["", "claude", "live", "display", "scripts", "index", "audit", "render", "setup", "cli"]
+
+
+def module_name(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+SOURCES = {module_name(path): path for path in (ROOT / "ctxcore").rglob("*.py")}
+
+
+def imports_of(module):
+    """Wherever in the file they stand, also those that only the type checker follows."""
+    names = set()
+    for node in ast.walk(ast.parse(SOURCES[module].read_bytes())):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{module} has a relative import"
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                names.add(inner if inner in SOURCES else node.module)
+    return names & SOURCES.keys()
+
+
+def layer(module):
+    if module == "ctxcore.__main__":
+        return len(LAYERS)
+    folder = SOURCES[module].relative_to(ROOT / "ctxcore").parts[:-1]
+    return LAYERS.index(folder[0] if folder else "")
+
+
+def test_imports_run_one_way():
+    upwards = [
+        (module, other)
+        for module in SOURCES
+        for other in imports_of(module)
+        if layer(other) > layer(module)
+    ]
+    assert upwards == []
+
+
+def test_there_is_no_circle():
+    order = graphlib.TopologicalSorter({module: imports_of(module) for module in SOURCES})
+    assert set(order.static_order()) == SOURCES.keys()
+
+
+def test_the_architecture_page_names_every_folder():
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    folders = {path.parent.relative_to(ROOT / "ctxcore").as_posix() for path in SOURCES.values()}
+    assert [folder for folder in sorted(folders - {"."}) if f"`{folder}/`" not in page] == []

@@ -5,7 +5,7 @@ from datetime import datetime, timezone
 
 import pytest
 
-from ctxcore import prices
+from ctxcore import models, prices
 from tests.chat import NOW
 
 TABLE = prices.Prices()
@@ -34,10 +34,16 @@ def per_million(rates):
         ("claude-sonnet-4-5@20250929", "sonnet-4-5"),
         ("claude-opus-5-5@default", "opus-5-5"),
         ("anthropic/claude-opus-5.5", "opus-5-5"),
+        ("anthropic/claude-4.7-opus-20260416", "opus-4-7"),
+        ("anthropic/claude-4.5-sonnet:thinking", "sonnet-4-5"),
+        ("Claude-Sonnet-3.7", "3-7-sonnet"),
+        ("databricks-claude-opus-4-6", "opus-4-6"),
+        ("claude-sonnet-4-5-2025-09-29", "sonnet-4-5"),
+        ("claude_opus_4_5-latest", "opus-4-5"),
     ],
 )
 def test_every_spelling_finds_its_row(spelling, name):
-    assert prices.canonical(spelling) == "claude-" + name
+    assert models.canonical(spelling) == "claude-" + name
     assert TABLE.rates(spelling, 0, NOW)
 
 
@@ -62,6 +68,9 @@ def test_an_unknown_model_is_shown_in_tokens(home, chat):
         ("opus-5-6", {"fast": True}, [8, 10, 16, 0.4, 40]),
         ("opus-5-6", {"fast": True, "us_only": True}, [8.8, 11, 17.6, 0.44, 44]),
         ("sonnet-5-6", {"fast": True}, [2, 2.5, 4, 0.1, 10]),
+        ("opus-4-8", {"fast": True, "when": at("2026-11-30")}, [10, 12.5, 20, 1, 50]),
+        ("opus-4-8", {"fast": True, "when": at("2026-12-01")}, [5, 6.25, 10, 0.5, 25]),
+        ("mythos-preview", {}, [25, 31.25, 50, 2.5, 125]),
         ("opus-4-5", {"us_only": True}, [5, 6.25, 10, 0.5, 25]),
         ("haiku-5-5", {"context": 100_001}, [0.5, 0.625, 1, 0.05, 2.5]),
         ("sonnet-5-5", {"when": at("2026-10-06")}, [2, 2.5, 4, 0.2, 10]),
@@ -103,6 +112,20 @@ def test_a_bad_price_file_is_named(home, chat, entry):
     ran = home.cli("status")
     assert ran.status == 1 and "prices.json: local" in ran.err
     assert home.line(chat).startswith("35k")
+
+
+@pytest.mark.parametrize(
+    "content", [None, b"", b'{"claude-opus-5-6": {"input": 40,}}', b"\xff\xfe{\0"]
+)
+def test_own_prices_that_cannot_be_read_make_every_price_an_estimate(home, chat, content):
+    path = home.root / "prices.json"
+    if content is not None:
+        path.write_bytes(content)
+    env = {"CTX_GUARD_PRICES": str(path)}
+    assert home.line(chat.turn(250_000), **env).endswith(" ~$0.05/request")
+    assert home.line(chat, later=600, **env).endswith("rewrite ~$1.25")
+    assert "(~$0.05 a request)" in home.hook(chat, env=env)
+    assert "prices.json" in home.log()
 
 
 # Where genai-prices 0.4.2 is known to differ. It also ignores US residency.

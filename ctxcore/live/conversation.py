@@ -95,7 +95,7 @@ def _switch(file: Transcript, tail: Tail, model: str, saved: Switch) -> Switch:
 def _start(payload: Payload, file: Transcript | None, tail: Tail, saved: Start) -> Start:
     path = file.path if file else payload.transcript_path
     answered = file if tail.request.context else None
-    is_saved = saved.identity == _identity(path, answered, saved.head)
+    is_saved = saved.floor > 0 and saved.identity == _identity(path, answered, saved.head)
     if is_saved and (payload.hurried or not saved.provisional):
         return saved
     from ctxcore.live import survey

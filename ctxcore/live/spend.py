@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxcore import prices, system
-from ctxcore.claude import billing, records, replies, requests, transcript
+from ctxcore.claude import billing, model_calls, records, replies, requests, transcript
 from ctxcore.claude.transcript import Transcript
 from ctxcore.fields import Fields
 
@@ -26,18 +26,18 @@ class Spend(Fields):
 
 def of_chat(path: str, table: Prices) -> Spend:
     """A fork does not count what it copied."""
-    counter = _Counter(table, since=0.0)
+    counter = _Counter(table)
     with Transcript(path) as file:
         for reply in _replies(file, side=False):
             counter.add(reply, side=False)
-        counter.add_subagents(file)
+        counter.add_others(file)
         counter.spend.incomplete |= file.size > transcript.LOOK_BACK
     return counter.spend
 
 
 def of_turn(path: str, table: Prices, running: bool) -> Spend:
     """The turn that is running, or else the last one that was answered."""
-    counter = _Counter(table, since=0.0)
+    counter = _Counter(table)
     with Transcript(path) as file:
         for reply in _replies(file, side=False):
             has_begun = running or counter.spend.requests > 0
@@ -45,7 +45,7 @@ def of_turn(path: str, table: Prices, running: bool) -> Spend:
                 counter.spend.since = _last_prompt(reply) or counter.oldest
                 break
             counter.add(reply, side=False)
-        counter.add_subagents(file)
+        counter.add_others(file)
     return counter.spend
 
 
@@ -74,9 +74,15 @@ def _replies(file: Transcript, side: bool | None) -> Iterator[replies.Reply]:
     )
 
 
+def _model_calls(file: Transcript) -> Iterator[replies.Reply]:
+    calls = (record for _, record in file.forwards(b'"attachment"'))
+    answers = [(0, answer) for _, answer in model_calls.replies(calls)]
+    return replies.backwards(reversed(answers))
+
+
 class _Counter:
-    def __init__(self, table: Prices, since: float) -> None:
-        self.spend = Spend(since=since)
+    def __init__(self, table: Prices) -> None:
+        self.spend = Spend()
         self.oldest = 0.0
         self._table = table
         self._seen: set[tuple[str, int, int]] = set()
@@ -84,7 +90,8 @@ class _Counter:
     def add(self, reply: replies.Reply, side: bool) -> None:
         request = reply.request
         key = (request.id, request.context, request.output)
-        if not request.context or key in self._seen:  # /btw replays the main chat
+        is_empty = not (request.context or request.output)
+        if is_empty or key in self._seen:  # /btw replays the main chat
             return
         self._seen.add(key)
         if requests.is_copy(reply.lines[0], bool(reply.logged)):
@@ -96,19 +103,24 @@ class _Counter:
         if side:
             self.spend.subagent_usd += usd
 
-    def add_subagents(self, main: Transcript) -> None:
-        for path in _agent_files(main.path.removesuffix(".jsonl") + "/subagents"):
-            try:
-                with Transcript(path) as file:
-                    self._add_since(_replies(file, side=None))
-            except OSError:
-                self.spend.incomplete = True
+    def add_others(self, main: Transcript) -> None:
+        """The chat's subagents, and the requests that the client made for itself."""
+        folder = main.path.removesuffix(".jsonl")
+        for path in _agent_files(folder + "/subagents"):
+            self._add_file(path, side=True)
+        self._add_file(f"{folder}/{model_calls.PATH}", side=False)
 
-    def _add_since(self, older: Iterator[replies.Reply]) -> None:
-        for reply in older:
-            if reply.request.ended < self.spend.since:
-                return
-            self.add(reply, side=True)
+    def _add_file(self, path: str, side: bool) -> None:
+        try:
+            with Transcript(path) as file:
+                for reply in _replies(file, side=None) if side else _model_calls(file):
+                    if reply.request.ended < self.spend.since:
+                        return
+                    self.add(reply, side)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError:
+            self.spend.incomplete = True
 
     def _price(self, reply: replies.Reply) -> float:
         request = reply.request

@@ -3,7 +3,9 @@
 import os
 import shlex
 
-from tests.chat import HOUR, NOW
+import pytest
+
+from tests.chat import HOUR, NOW, OPUS, Chat
 
 
 def calls(**tools):
@@ -110,3 +112,66 @@ def test_no_conversations_says_where_it_looked(home):
     for command in "status", "chats", "audit":
         ran = home.cli(command)
         assert ran.status == 1 and str(home.config / "projects") in ran.err
+
+
+def test_in_a_chats_shell_it_is_that_chat(home, monkeypatch):
+    os.utime(home.chat("heavy").begin().turn(300_000).path, (1, 1))
+    home.chat("light").begin().turn(41_000)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "heavy")
+    monkeypatch.chdir(home.root)
+    assert home.json("status")["context"] == 300_000
+
+
+def test_after_a_clear_it_is_the_new_chat_though_that_has_no_file(home, chat, monkeypatch):
+    chat.turn(300_000)
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "just-begun")
+    assert home.json("status")["context"] is None
+    assert "no request yet" in home.cli("status").out
+
+
+def test_it_takes_an_id_or_its_beginning_from_any_project(home, chat, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "chat")
+    home.chat("7f3a-1", project="elsewhere").turn(120_000)
+    home.chat("7f3b-2", project="elsewhere").turn(130_000)
+    assert home.json("status", "7f3a-1")["context"] == 120_000
+    assert home.json("status", "7f3b")["context"] == 130_000
+    assert "2 chats have an id that starts with 7f3" in home.cli("status", "7f3").err
+    assert "no chat" in home.cli("status", "*").err
+
+
+def test_the_largest_jumps_name_their_file_or_command_and_fit_the_screen(home, chat, monkeypatch):
+    def call(name, **arguments):
+        return {"content": [{"type": "tool_use", "id": "call", "name": name, "input": arguments}]}
+
+    chat.turn(36_000, message=call("Read", file_path=str(home.project / "big.json"))).result()
+    chat.reply(96_000, message=call("Bash", command="cat \x1b[2J\n" + "log " * 99)).result()
+    chat.reply(126_000, message=call("Grep", pattern="x")).result().reply(129_000)
+    monkeypatch.setenv("COLUMNS", "80")
+    shown = home.cli("status").out.splitlines()[1:]
+    read, bash, _ = (row.split(maxsplit=3) for row in shown[-3:])
+    assert read == ["+60k", "12:00", "Read", os.path.join("~", "app", "big.json")]
+    assert bash[3].startswith("cat  [2J log")
+    assert max(map(len, shown)) <= 80
+    assert ["Grep", "3k"] in [row.split() for row in shown]  # too small for advice
+
+
+def test_the_spend_includes_subagents_compactions_and_rewound_turns(home):
+    chat = home.chat().begin(output=0)
+    earlier = chat.last
+    chat.turn(135_000, write=100_000, output=0).prompt(parentUuid=earlier)
+    helpers = chat.path.with_suffix("") / "subagents"
+    Chat(helpers / "workflows/w/agent-1.jsonl", side=True).begin(floor=20_000, output=0)
+    calls = Chat(helpers / "model-calls/calls.jsonl.record", side=True)
+    calls.record(9, type="attachment", attachment={"source": "compact", "sent": {"model": OPUS}})
+    came = {"requestId": "summary", "usage": {"input_tokens": 0, "output_tokens": 5000}}
+    calls.record(5, type="attachment", attachment={"source": "compact", "came": came})
+    spent = home.json("status")["spent"]
+    assert (spent["requests"], spent["incomplete"]) == (4, False)
+    assert spent["usd"] == pytest.approx(0.175 + 0.507 + 0.1 + 0.1, abs=1e-4)
+    assert spent["subagent_usd"] == pytest.approx(0.1, abs=1e-4)
+    assert spent["usd"] == pytest.approx(home.json("audit")["totals"]["usd"], abs=1e-5)
+
+
+def test_a_fork_has_not_spent_what_it_copied(home):
+    fork = home.chat().begin(record={"forkedFrom": {"sessionId": "other"}}).turn(36_000)
+    assert home.json("status", "--transcript", fork.path)["spent"]["requests"] == 1

@@ -4,6 +4,10 @@ import shutil
 
 import pytest
 
+from ctxcore.claude.projects import folder_name
+from ctxcore.live import survey
+from tests.chat import HOUR
+
 
 def test_the_floor_is_the_median_first_request_of_the_project(home):
     for number, size in enumerate([20_000, 50_000, 24_000, 60_000]):
@@ -69,3 +73,43 @@ def test_it_is_worked_out_once_the_first_request_is_in_and_then_kept(home):
 def test_a_long_context_surcharge_multiplies_the_factor(home, chat, model, context, env, surcharge):
     reading = home.read(chat.turn(context, model=model), **env)
     assert reading.x_factor == pytest.approx(context / 35_000 * surcharge)
+
+
+def begun(home, sizes):
+    """One chat for each size, oldest first. Gives the newest."""
+    for number, size in enumerate(sizes):
+        chat = home.chat(f"chat-{number}").begin(ago=(len(sizes) - number) * HOUR, floor=size)
+    return chat
+
+
+@pytest.mark.parametrize(
+    ("sizes", "floor"),
+    [
+        ([20_000] * 20 + [30_000] * 7 + [45_000] * 3, 45_000),
+        ([20_000] * 20 + [30_000] * 7 + [45_000] * 2, 30_000),
+        ([45_000] * 8 + [20_000] * 3, 20_000),
+        ([21_000] * 15 + [20_000] * 10, 20_000),  # too small a step; only the last ten count
+    ],
+)
+def test_every_command_takes_the_floor_from_the_latest_chats(home, sizes, floor):
+    assert home.read(begun(home, sizes)).floor == floor
+
+
+def test_a_worktree_shares_its_repositorys_floor(home):
+    begun(home, [20_000] * 3)
+    tree = home.project / ".claude/worktrees/x"
+    chat = home.chat(project=folder_name(str(tree)), cwd=str(tree)).begin(floor=26_000)
+    assert home.read(chat).floor == 20_000
+
+
+def test_two_directories_that_share_a_folder_do_not(home):
+    for name in "abc":
+        home.chat(name, project="---", cwd="/가나").begin(floor=20_000)
+    assert home.read(home.chat(project="---", cwd="/다라").begin(floor=50_000)).floor == 50_000
+
+
+def test_among_a_crowd_the_first_line_is_an_estimate_and_the_next_is_not(home, monkeypatch):
+    monkeypatch.setattr(survey, "CROWD", 3)
+    chat = begun(home, [20_000, 20_000, 20_000, 25_000]).turn(100_000)
+    assert home.line(chat).startswith("100k · ~4.0x")
+    assert home.line(chat).startswith("100k · 5.0x")
