@@ -192,7 +192,3 @@ def _own_row(model: str, entry: Object) -> Row:
         entry["cache_read"],
         entry.get("output", plain * OUTPUT),
     )
-
-
-canonical = models.canonical
-model_in = models.in_label

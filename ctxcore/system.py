@@ -18,7 +18,6 @@ _BINARY = getattr(os, "O_BINARY", 0)
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 _FILE_TYPE = 0o170000
 _REGULAR = 0o100000
-LOCK_WAIT = 2.0
 _REPLACE_TRIES = 200
 _REPLACE_PAUSE = 0.01
 
@@ -199,39 +198,3 @@ else:
         except ProcessLookupError:
             return True
         return False
-
-
-def try_lock(descriptor: int) -> bool:
-    """Take the file's lock if it is free. It lasts until the file is closed."""
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
-class Lock:
-    """Excludes other processes from a folder. A killed holder frees it."""
-
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-
-    def __enter__(self) -> None:
-        make_folder(self._folder)
-        self._descriptor = open_file(self._folder + "/.lock", os.O_RDWR | os.O_CREAT)
-        for _ in range(int(LOCK_WAIT / 0.005)):
-            if try_lock(self._descriptor):
-                return
-            time.sleep(0.005)
-        os.close(self._descriptor)
-        raise OSError(11, "Locked by another process", self._folder)
-
-    def __exit__(self, *error: object) -> None:
-        os.close(self._descriptor)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ctxcore.audit import floor_texts
 from ctxcore.audit.floor_texts import INSTRUCTIONS, SNAPSHOT, Text, joined
 from ctxcore.audit.names import Name, Own
-from ctxcore.claude import records
+from ctxcore.claude import records, requests
 from ctxcore.claude.transcript import LOOK_AHEAD, Transcript
 from ctxcore.jsonio import Object, obj, text
 
@@ -110,7 +110,7 @@ def _head(stream: Iterator[Object]) -> Head | None:
     hashes: dict[str, str] = {}
     for record in stream:
         kind = record.get("type")
-        if first := records.main_request(record):
+        if first := requests.of_main_chat(record):
             shape_hash = hashes.get(text(record.get("requestRef")))
             shape = None if shape_hash is None else shapes.get(shape_hash)
             head.version = first.version

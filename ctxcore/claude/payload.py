@@ -85,7 +85,8 @@ class Payload(Fields):
     limits: Sequence[Limit] = ()
     # Hooks only.
     event: str = ""
-    source: str = ""
+    source: str = ""  # of a start
+    cleared: bool = False  # the chat ends with /clear
     prompt: str = ""
     in_subagent: bool = False
     answered: bool = False  # our mod has shown the warning for this event
@@ -120,6 +121,7 @@ def parse(raw: Object) -> Payload:
         limits=_limits(obj(raw.get("rate_limits"))),
         event=text(raw.get("hook_event_name")),
         source=text(raw.get("source")),
+        cleared=raw.get("reason") == "clear",
         prompt=text(raw.get("prompt")),
         in_subagent=bool(raw.get("agent_id")),
         answered=raw.get("ctxcore_answered") is True,

@@ -24,6 +24,8 @@ def answer(call: Call) -> str:
     payload.event = payload.event or _EVENT_ARGUMENTS.get("".join(call.args[:1]), PROMPT)
     if payload.event in (START, END):
         _keep_history(call)
+    if payload.event == END and payload.cleared and payload.session:
+        _record_the_clearing(call)
     if payload.answered:
         return ""
     text, holds = message(call)
@@ -87,3 +89,12 @@ def _keep_history(call: Call) -> None:
         keep_history.start_if_due(call.config, payload.event, payload.transcript_path, call.now)
     except OSError as error:
         call.problems.append(f"history: {error}")
+
+
+def _record_the_clearing(call: Call) -> None:
+    from ctxcore.live import clearing
+
+    try:
+        clearing.record(call.config.state_dir, call.payload.session, call.now)
+    except OSError as error:
+        call.problems.append(f"state: {error}")

@@ -1,11 +1,10 @@
-"""status and chats."""
+"""status."""
 
 import os
-import shlex
 
 import pytest
 
-from tests.chat import HOUR, NOW, OPUS, Chat
+from tests.chat import NOW, OPUS, Chat
 
 
 def calls(**tools):
@@ -78,34 +77,6 @@ def test_growth_is_charged_to_what_caused_it(home):
     }
     assert (growth["largest_jumps"][0]["tokens"], growth["dropped"]) == (60_000, 2000)
     assert "subagent" in growth["by_source"][0]["lever"] and "filter" in home.cli().out
-
-
-def test_chats_lists_each_conversation_with_its_price_and_command(home):
-    first = home.chat("first").begin().turn(250_000, ago=60)
-    first.line({"type": "custom-title", "customTitle": "Mine \x1b[2J"}).line({"aiTitle": "Theirs"})
-    home.chat("second", project="-my-app", cwd="/my app").prompt("Fix\nlogin", 3 * HOUR).reply(
-        100_000, 3 * HOUR
-    )
-    home.chat("agent-1", side=True).begin()
-    home.chat("unanswered").prompt()
-    warm, cold = home.json("chats")
-    assert (warm["cache_seconds_left"], warm["resume_usd"], warm["x_factor"]) == (240, 0.05, 7.143)
-    assert (cold["title"], cold["cache_seconds_left"], cold["resume_usd"]) == (
-        "Fix login",
-        None,
-        0.5,
-    )
-    assert shlex.split(cold["resume_command"]) == [
-        "cd",
-        "/my app",
-        "&&",
-        "claude",
-        "--resume",
-        "second",
-    ]
-    shown = home.cli("chats").out
-    assert "Mine" in shown and "\x1b" not in shown and "4m left" in shown
-    assert len(home.json("chats", "--limit", 1)) == 1
 
 
 def test_no_conversations_says_where_it_looked(home):
