@@ -151,6 +151,9 @@ def is_same_reply(earlier: Request, later: Request, between: str) -> bool:
         return True
     if between == records.TYPED:
         return False
+    # A line without counts of the input has nothing to tell a new reply by.
+    if not (earlier.context and later.context):
+        return True
     # The results of parallel tools stand between the lines of one reply.
     if earlier.context == later.context:
         return True

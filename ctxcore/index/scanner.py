@@ -127,6 +127,11 @@ class Scanner:
         ):
             if usage.output_tokens > row.output:
                 row.output = usage.output_tokens
+            # These two come with the end of a reply.
+            if usage.speed == requests.FAST:
+                row.fast = True
+            if usage.inference_geo == requests.US_ONLY:
+                row.us_only = True
         else:
             return self.read_by_the_rules(data)
         self._reply = data
@@ -146,6 +151,8 @@ class Scanner:
         if carry.row and self._continues(carry.row, row, request):
             carry.row.continue_with(row)
             carry.row.side = carry.row.side and row.side  # /btw replays the main thread
+            if not request.context:  # it cannot tell one reply from the next
+                return
         else:
             logged = carry.logged.pop(text(record.get("requestRef")), 0.0)
             row.copied = requests.is_copy(record, bool(logged))
@@ -154,7 +161,7 @@ class Scanner:
             self._begin(row, logged)
         self._reply = b""
         self._usage = None
-        carry.request = request.as_json()
+        carry.request = vars(request)
         carry.between = ""
         carry.asked = 0.0
 
@@ -167,7 +174,7 @@ class Scanner:
         if self._reply:
             (record,), _ = lines.parse(self._reply)
             request = requests.of(record)
-            self._carry.request = request.as_json() if request else None
+            self._carry.request = vars(request) if request else None
             self._reply = b""
         return requests.Request(**(self._carry.request or {}))
 

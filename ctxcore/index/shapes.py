@@ -86,14 +86,12 @@ def time_of(line: Line) -> float:
 
 
 def repeats_input(earlier: Usage, later: Usage) -> bool:
-    """Whether two lines of a reply differ in nothing but their count of the output."""
+    """Whether two lines of a reply give the same counts of the input."""
     return (
         later.cache_read_input_tokens == earlier.cache_read_input_tokens
         and later.cache_creation_input_tokens == earlier.cache_creation_input_tokens
         and later.input_tokens == earlier.input_tokens
         and later.cache_creation == earlier.cache_creation
-        and later.speed == earlier.speed
-        and later.inference_geo == earlier.inference_geo
     )
 
 
@@ -103,7 +101,8 @@ def row_of(line: Line, message: Message, usage: Usage) -> Row | None:
     write = usage.cache_creation_input_tokens
     write_5m = usage.cache_creation.ephemeral_5m_input_tokens
     write_1h = usage.cache_creation.ephemeral_1h_input_tokens
-    if not (message.id and line.uuid and ended and usage.output_tokens) or write_1h > write:
+    has_input = write or usage.cache_read_input_tokens or usage.input_tokens
+    if not (has_input and message.id and line.uuid and ended) or write_1h > write:
         return None
     if message.model == requests.SYNTHETIC or line.is_api_error_message:
         return None

@@ -11,32 +11,46 @@ def audit(client):
     return json.loads(client.ctxcore("audit", "--all", "--json"))
 
 
-def whole_bill(report):
-    return report["totals"]["usd"] + report["totals"]["unaccounted_usd"]
+def clients_totals(home):
+    """The dollars that the client last wrote down for each conversation."""
+    totals = {}
+    for path in home.config.glob("projects/*/*.jsonl"):
+        for record in map(json.loads, path.read_bytes().splitlines()):
+            if record["type"] == "cost-state":
+                totals[path.stem] = record["totalCostUSD"]
+    return totals
+
+
+def assert_bill(report, usd):
+    assert report["totals"]["whole_bill_usd"] == pytest.approx(usd, rel=0.001)
 
 
 def errands(host, context):
-    """A turn with a search and a subagent that searches too. Gives the client's total so far."""
+    """A turn with a search, and a subagent that searches too."""
     helper = subagent(Reply(20_000, [search()]), Reply(24_000))
     replies = [Reply(context, [search()]), Reply(context + 900, [helper]), Reply(context + 1800)]
-    return host.turn("look it up", *replies)["total_cost_usd"]
+    earlier = len(host.received("result"))
+    host.turn("look it up", *replies)
+    # The subagent runs in the background, and its report starts a turn of its own.
+    host.wait_until(lambda: len(host.received("result")) == earlier + 2)
 
 
-def test_compactions_subagents_and_searches(client):
+def test_compactions_subagents_and_searches(home, client):
     host = client.host()
-    errands(host, 120_000)
-    host.turn("/compact")
-    errands(host, 30_000)
-    total = host.turn("/compact")["total_cost_usd"]
+    for context in 120_000, 30_000:
+        errands(host, context)
+        host.turn("/compact")
     host.quit()
 
     report = audit(client)
-    assert whole_bill(report) == pytest.approx(total, rel=0.001)
-    assert [(row["purpose"], row["requests"]) for row in report["side_requests"]] == [("compact", 2)]
+    assert_bill(report, host.received("result")[-1]["total_cost_usd"])
+    (compactions,) = report["side_requests"]
+    assert (compactions["purpose"], compactions["requests"]) == ("compact", 2)
+    assert report["totals"]["subagent_requests"] == 4
     assert report["totals"]["unaccounted_usd"] >= 0.04  # the four searches
 
 
-def test_a_resume_and_two_forks_count_nothing_twice(client):
+def test_a_resume_and_two_forks_count_nothing_twice(home, client):
     host = client.host()
     errands(host, 120_000)
     host.quit()
@@ -44,20 +58,20 @@ def test_a_resume_and_two_forks_count_nothing_twice(client):
 
     host = client.host("--continue")
     host.turn("/compact")
-    original = errands(host, 30_000)
-    session = host.received("result")[-1]["session_id"]
+    errands(host, 30_000)
     host.quit()
-    assert whole_bill(audit(client)) == pytest.approx(original, rel=0.001)
+    ((session, original),) = clients_totals(home).items()
+    assert_bill(audit(client), original)
 
-    spent = original
     for context in 40_000, 50_000:
         host = client.host("--resume", session, "--fork-session")
-        spent += errands(host, context) - original  # a fork counts on from its original
+        errands(host, context)
         host.quit()
-    assert whole_bill(audit(client)) == pytest.approx(spent, rel=0.001)
+    # Each fork counts on from its original's total.
+    assert_bill(audit(client), sum(clients_totals(home).values()) - 2 * original)
 
 
-def test_a_terminal_with_a_title_a_branch_and_a_clear(home, client):
+def test_a_terminal_with_a_branch_and_a_clear(home, client):
     window = client.window()
     window.turn("look it up", Reply(60_000, [search()]), Reply(61_000))
     window.type("/branch")
@@ -67,10 +81,6 @@ def test_a_terminal_with_a_title_a_branch_and_a_clear(home, client):
     window.turn("start over", Reply(20_000, [search()]), Reply(21_000))
     window.quit()
 
-    last_totals = {}
-    for path in home.config.glob("projects/*/*.jsonl"):
-        for record in map(json.loads, path.read_bytes().splitlines()):
-            if record["type"] == "cost-state":
-                last_totals[record["startTime"]] = record["totalCostUSD"]
-    assert len(last_totals) == 3
-    assert whole_bill(audit(client)) == pytest.approx(sum(last_totals.values()), rel=0.001)
+    totals = clients_totals(home)
+    assert len(totals) == 3
+    assert_bill(audit(client), sum(totals.values()))
