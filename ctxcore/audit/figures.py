@@ -21,6 +21,7 @@ from ctxcore.audit.names import (
     Title,
 )
 from ctxcore.audit.period_figures import Comparison, Period
+from ctxcore.audit.savings_figures import Finding, Savings, TtlVerdict, WhatIf
 from ctxcore.audit.timeline_figures import Timeline
 
 
@@ -142,23 +143,6 @@ class ProjectFloor(Struct):
     samples: int
 
 
-class WhatIf(Struct):
-    main_usd: float
-    ttl_5m_usd: float
-    ttl_1h_usd: float
-    cold_returns: int
-    clean_returns_saving_usd: float
-    smaller_floor_saving_usd: float
-    reread_above_100k_usd: float
-
-
-class Finding(Struct):
-    kind: Own
-    usd: float
-    what: Own
-    change: Own
-
-
 class SpendSlice(Spend):
     conversation: Conversation
     project: Project
@@ -209,6 +193,8 @@ class Report(Coverage, omit_defaults=True):
     rebuilds: Rebuilds
     returns: list[Return]
     floors: list[ProjectFloor]
+    savings: Savings
+    ttl_verdict: TtlVerdict
     what_if: WhatIf
     findings: list[Finding]
     # Only on request, as each has to load the requests themselves.

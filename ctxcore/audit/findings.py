@@ -1,78 +1,104 @@
-"""What cost most, and what to change. Findings overlap, so their dollars do not add up."""
+"""What would save most, each with its action. The savings overlap, so they do not add up."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
 
-from ctxcore.audit.figures import Finding, Report
-from ctxcore.audit.misses import DIAGNOSIS, UNKNOWN
 from ctxcore.audit.names import Own
-from ctxcore.live import cache
+from ctxcore.audit.replay.scenarios import FLOOR_CUT
+from ctxcore.audit.savings_figures import (
+    Finding,
+    Habit,
+    HabitSaving,
+    Lever,
+    Savings,
+    Setting,
+    TtlVerdict,
+)
+from ctxcore.display.formats import percent, tokens, usd
+from ctxcore.live.fresh_start import CLEAR_WHEN_COLD_FROM
 
 SHOWN = 3
+_CACHES = {"5m": "the 5-minute cache", "1h": "the 1-hour cache"}
 
 
-def of(report: Report) -> list[Finding]:
-    found = sorted((f for f in _candidates(report) if f[1] > 0), key=lambda f: -f[1])[:SHOWN]
-    return [
-        Finding(Own(kind), round(usd, 6), Own(what), Own(change))
-        for kind, usd, what, change in found
-    ]
+def of(savings: Savings) -> list[Finding]:
+    settings = [_of_lever(lever, savings) for lever in savings.recommended]
+    return (about_subagents(savings) + _largest_first(settings + habits(savings)))[:SHOWN]
 
 
-def _rebuilds(report: Report, *causes: str) -> tuple[float, str]:
-    rows = [row for row in report.rebuilds.by_cause if row.cause in causes]
-    count = sum(row.count for row in rows)
-    return sum(row.extra_usd for row in rows), "once" if count == 1 else f"{count:,} times"
+def habits(savings: Savings) -> list[Finding]:
+    return _largest_first([_of_habit(one, savings) for one in savings.habits if one.recommended])
 
 
-def _candidates(report: Report) -> Iterator[tuple[str, float, str, str]]:
-    what_if = report.what_if
-    yield (
-        "heavy_context",
-        what_if.reread_above_100k_usd,
-        "Re-reading context beyond the first 100k",
-        "/clear when the topic changes, /compact when a task ends.",
+def _largest_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.usd)
+
+
+def _of_lever(lever: Lever, savings: Savings) -> Finding:
+    if lever.setting is Setting.WINDOW:
+        kind = "compact_sooner" if savings.compacts_sooner_with(lever) else "compact_later"
+        what = threshold_words(lever, savings).capitalize()
+    elif lever.setting is Setting.TTL:
+        kind = f"ttl_{lever.value}"
+        what = f"Use {_CACHES[str(lever.value)]}"
+    else:
+        kind = f"subagent_ttl_{lever.value}"
+        what = f"Use {_CACHES[str(lever.value)]} for subagents"
+    return Finding(Own(kind), lever.saving_usd, Own(what), _change(lever))
+
+
+def threshold_words(lever: Lever, savings: Savings) -> str:
+    words = f"compact at {tokens(lever.compacts_at or 0)}"
+    return f"{words}, not {tokens(savings.compacts_at)}" if savings.compacts_at else words
+
+
+def _change(lever: Lever) -> Own:
+    setting = f'"{lever.setting.value}": {json.dumps(lever.value)}'
+    return Own(f"Set {setting} in settings.json, or see `ctxcore tune`.")
+
+
+def _of_habit(saving: HabitSaving, savings: Savings) -> Finding:
+    if saving.habit is Habit.CLEAR_WHEN_COLD:
+        kind = "expired_cache"
+        times = "once" if savings.cold_returns == 1 else f"{savings.cold_returns:,} times"
+        what = f"Start clean when a chat of {tokens(CLEAR_WHEN_COLD_FROM)} has gone cold ({times})"
+        change = "/clear after a long pause; /ctx handover picks up the thread."
+    elif saving.habit is Habit.SMALLER_FLOOR:
+        kind = "floor"
+        what = f"Start each chat up to {tokens(FLOOR_CUT)} lighter"
+        change = "Trim CLAUDE.md, unused skills and MCP servers; see `ctxcore floor`."
+    else:
+        kind = "uncached"
+        what = "Use the prompt cache for the requests that went without it"
+        change = "Unset DISABLE_PROMPT_CACHING, or check that your gateway caches."
+    return Finding(Own(kind), saving.saving_usd, Own(what), Own(change))
+
+
+def about_subagents(savings: Savings) -> list[Finding]:
+    """Advice about the main chat cannot reach most of such a bill."""
+    if savings.subagent_spent_usd <= savings.spent_usd / 2:
+        return []
+    share = percent(savings.subagent_spent_usd / savings.spent_usd)
+    finding = Finding(
+        kind=Own("subagents"),
+        usd=savings.subagent_spent_usd,
+        what=Own(f"Subagents are most of the spend ({share})"),
+        change=Own("Start fewer, or give them a cheaper model in their definitions."),
+        is_saving=False,
     )
-    usd, times = _rebuilds(report, cache.EXPIRED)
-    yield (
-        "expired_cache",
-        usd,
-        f"Rewriting a large cache after a pause, {times}",
-        "/compact before a break, while it is cheap, or come back to a clean chat.",
-    )
-    usd, times = _rebuilds(report, cache.MODEL, cache.EFFORT, cache.UPGRADE, cache.RESTART)
-    yield (
-        "switches",
-        usd,
-        f"Changing model, effort or client in a large chat, {times}",
-        "Switch or upgrade between chats, or /compact first.",
-    )
-    usd, times = _rebuilds(report, DIAGNOSIS, UNKNOWN)
-    yield (
-        "other_rebuilds",
-        usd,
-        f"Losing a large cache without a pause, {times}",
-        "Set up MCP servers, plugins and tools before a chat grows.",
-    )
-    totals = report.totals
-    if totals.input_usd > totals.usd / 10:
-        yield (
-            "uncached",
-            totals.input_usd,
-            "Input sent without the prompt cache",
-            "Unset DISABLE_PROMPT_CACHING, or check that your gateway passes caching on.",
-        )
-    for ttl, other in ("5m", "1h"), ("1h", "5m"):
-        yield (
-            "ttl_" + ttl,
-            round(what_if.main_usd - getattr(what_if, f"ttl_{ttl}_usd"), 4),
-            f"Using the {other} cache where {ttl} would have cost less",
-            f'Set "promptCacheTtl": "{ttl}" in settings.json.',
-        )
-    yield (
-        "floor",
-        what_if.smaller_floor_saving_usd,
-        "Each 10k of the start-up floor",
-        "Trim CLAUDE.md, unused skills and MCP servers; see `ctxcore floor`.",
-    )
+    return [finding]
+
+
+def ttl_verdict(savings: Savings) -> TtlVerdict:
+    if not savings.enough_history:
+        return TtlVerdict(Own("It is too early to tell which cache suits you."), None)
+    worse, better = sorted(savings.levers_of(Setting.TTL), key=lambda lever: lever.saving_usd)
+    if better.recommended:
+        verdict = f"You would have saved {usd(better.saving_usd)} on {_CACHES[str(better.value)]}."
+        return TtlVerdict(Own(verdict), _change(better))
+    if worse.saving_usd < 0 and -worse.saving_usd > better.saving_usd:
+        reason = f"{_CACHES[str(worse.value)]} would have cost {usd(-worse.saving_usd)} more"
+    else:
+        reason = "a change would not save enough to be sure of"
+    return TtlVerdict(Own(f"Leave it as it is: {reason}."), None)

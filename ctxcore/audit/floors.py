@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 
-from ctxcore.audit import floor_levels, floor_witness
+from ctxcore.audit import floor_levels, floor_witness, savings
 from ctxcore.audit.figures import ProjectFloor, dollars
 from ctxcore.audit.floor_figures import FloorHistory, Level, ProjectHistory, Sample
 from ctxcore.audit.floor_levels import sizes
@@ -33,12 +32,12 @@ def overview(scope: Scope) -> list[ProjectFloor]:
 
 def build(scope: Scope, limit: int | None = None) -> FloorHistory:
     """The busiest projects first. A limit on them also bounds their samples and steps."""
-    savings = _savings(scope)
+    saved = savings.of_smaller_floor(scope)
     floors = _current(scope)
     starts = scope.clean_starts()
-    names = sorted(starts, key=lambda name: (-savings[name], name))
+    names = sorted(starts, key=lambda name: (-saved[name], name))
     projects = [
-        _project(name, starts[name], floors[name], savings[name], bounded=limit is not None)
+        _project(name, starts[name], floors[name], saved[name], bounded=limit is not None)
         for name in names[:limit]
     ]
     return FloorHistory(projects, len(names) - len(projects))
@@ -48,14 +47,6 @@ def _current(scope: Scope) -> dict[Project, int]:
     """As `status` would have said at the period's end, so its start makes no difference."""
     so_far = scope.between(-math.inf, scope.selection.end).clean_starts()
     return {name: floor.current(sizes(starts)) for name, starts in so_far.items()}
-
-
-def _savings(scope: Scope) -> dict[Project, float]:
-    savings: dict[Project, float] = defaultdict(float)
-    for part in scope.parts:
-        for day in part.days:
-            savings[scope.project_names[day.project]] += day.what_if.smaller_floor
-    return savings
 
 
 def _project(

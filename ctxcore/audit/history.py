@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import ctxcore
-from ctxcore.audit import project_filter, summary, unaccounted
+from ctxcore.audit import in_effect, project_filter, summary, unaccounted
 from ctxcore.audit.selection import Selection
 from ctxcore.audit.summary import Basis, Day, Opening, Summary
 from ctxcore.audit.unaccounted import Gap, Usage
@@ -48,11 +48,12 @@ class History:
     ) -> None:
         """Adds what is new to the ledger. `directory` is the current one, for `--project`."""
         self.prices = config.prices
+        self.in_effect = in_effect.read(config)
         self.lasting = index.lasting
         self._index = index
         self._home = config.home
         self._directory = directory
-        self._basis = Basis(config.prices)
+        self._basis = Basis(config.prices, self.in_effect)
         summariser = Summariser(partial(summary.encoded, self._basis), _rules(self._basis))
         kept = ledger.brought_up_to_date(index, folders, summariser, now, progress)
         self.entries = kept.entries

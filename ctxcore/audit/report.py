@@ -13,10 +13,10 @@ from ctxcore.audit import (
     findings,
     floors,
     rebuilds,
+    savings,
     spend,
-    what_if,
 )
-from ctxcore.audit.figures import Report, Spend, dollars
+from ctxcore.audit.figures import Report, dollars
 from ctxcore.audit.scope import Scope
 
 
@@ -25,7 +25,8 @@ def build(scope: Scope, now: float, tuned_at: float | None = None) -> Report:
     chats = conversations.rows(scope)
     totals = _totals(scope, len(chats))
     divided = breakdown.Breakdown(scope, chats)
-    report = Report(
+    saved = savings.of(scope, totals)
+    return Report(
         period=scope.period(),
         totals=totals,
         period_before=comparison.with_period_before(scope, now),
@@ -42,12 +43,12 @@ def build(scope: Scope, now: float, tuned_at: float | None = None) -> Report:
         rebuilds=rebuilds.by_cause(scope),
         returns=rebuilds.returns(scope),
         floors=floors.overview(scope),
-        what_if=_what_if(scope, totals),
-        findings=[],
+        savings=saved,
+        ttl_verdict=findings.ttl_verdict(saved),
+        what_if=savings.what_if(saved),
+        findings=findings.of(saved),
         **msgspec.structs.asdict(coverage.of(scope)),
     )
-    report.findings = findings.of(report)
-    return report
 
 
 def _totals(scope: Scope, chats: int) -> figures.Totals:
@@ -58,19 +59,4 @@ def _totals(scope: Scope, chats: int) -> figures.Totals:
         conversations=chats,
         unaccounted_usd=dollars(unaccounted),
         whole_bill_usd=dollars(counted.usd + unaccounted),
-    )
-
-
-def _what_if(scope: Scope, totals: Spend) -> figures.WhatIf:
-    days = [day for part in scope.parts for day in part.days]
-    changes = spend.added_up(what_if.WhatIf, [day.what_if for day in days])
-    main = totals.usd - totals.subagent_usd
-    return figures.WhatIf(
-        main_usd=dollars(main),
-        ttl_5m_usd=dollars(main + changes.change_5m),
-        ttl_1h_usd=dollars(main + changes.change_1h),
-        cold_returns=changes.cold_returns,
-        clean_returns_saving_usd=dollars(changes.clean_returns),
-        smaller_floor_saving_usd=dollars(changes.smaller_floor),
-        reread_above_100k_usd=dollars(changes.above_heavy),
     )

@@ -48,11 +48,13 @@ class HabitSaving(Struct, kw_only=True):
 class Savings(Struct, kw_only=True):
     spend_usd: float  # under the settings now in effect
     saving_usd: float  # of the recommended levers together
+    pessimistic_saving_usd: float
     levers: list[Lever]
     habits: list[HabitSaving]
     enough_history: bool
+    main_usd: float  # the part of `spend_usd` that is not the subagents'
     spent_usd: float  # as the chats really ran
-    subagent_usd: float  # the subagents' part of `spend_usd`
+    subagent_spent_usd: float
     chats: int
     requests: int
     models: list[Model]  # of the main chats, the most used first
@@ -62,6 +64,11 @@ class Savings(Struct, kw_only=True):
     @property
     def recommended(self) -> list[Lever]:
         return [lever for lever in self.levers if lever.recommended]
+
+    def compacts_sooner_with(self, lever: Lever) -> bool:
+        if lever.compacts_at is None:
+            return False
+        return self.compacts_at is None or lever.compacts_at < self.compacts_at
 
     def levers_of(self, setting: Setting) -> list[Lever]:
         return [lever for lever in self.levers if lever.setting is setting]

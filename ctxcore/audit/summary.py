@@ -10,10 +10,12 @@ import msgspec
 
 from ctxcore import prices
 from ctxcore.audit import days, misses, unaccounted
+from ctxcore.audit.in_effect import InEffect
+from ctxcore.audit.replay import results
+from ctxcore.audit.replay.results import Replayed
 from ctxcore.audit.selection import EVERYTHING, Selection
 from ctxcore.audit.tally import Cell, Tally, band, cells_of, rates_of, usd_of
 from ctxcore.audit.unaccounted import Statement
-from ctxcore.audit.what_if import Replay, WhatIf
 from ctxcore.index.entries import ClientTotal
 from ctxcore.index.rows import Row
 from ctxcore.live import floor
@@ -27,9 +29,10 @@ class Basis(NamedTuple):
     """What a summary depends on, besides the requests."""
 
     prices: Prices
+    in_effect: InEffect
 
     def key(self) -> object:
-        return self.prices.own, self.prices.long_multiplier, days.zone()
+        return self.prices.own, self.prices.long_multiplier, self.in_effect, days.zone()
 
 
 class Rebuild(msgspec.Struct, array_like=True, gc=False):
@@ -67,7 +70,7 @@ class Day(msgspec.Struct, array_like=True, gc=False):
     peak: int = 0
     rebuilds: list[Rebuild] = []
     returns: list[Return] = []
-    what_if: WhatIf = msgspec.field(default_factory=WhatIf)
+    replayed: Optional[Replayed] = None
     project: str = ""  # `History` sets it, from the directory
 
 
@@ -126,7 +129,8 @@ def days_of(thread: list[Row], basis: Basis, period: Selection) -> list[Day]:
     for before, row in _eventful(thread):
         if not row.foreign and period.has_time(row.ended):
             _note_events(calendar.day_of(row), before, row, basis.prices)
-    _add_what_if(calendar, thread, counted, basis)
+    for key, replayed in results.by_day(thread, counted, basis.prices, basis.in_effect).items():
+        calendar.days[key].replayed = replayed
     return list(calendar.days.values())
 
 
@@ -227,19 +231,3 @@ def _note_events(day: Day, before: Row, row: Row, table: Prices) -> None:
     if pause >= LONG_PAUSE and not row.side:
         usd = usd_of(row, table)
         day.returns.append(Return(row.ended, pause, before.context, row.context, usd))
-
-
-def _add_what_if(calendar: _Calendar, thread: list[Row], counted: list[bool], basis: Basis) -> None:
-    opening = opening_of(thread)
-    replay = Replay(opening.tokens if opening else floor.DEFAULT, thread[0].read if thread else 0)
-    before = None
-    for row, is_counted in zip(thread, counted):
-        if not row.in_chat:
-            continue
-        rates = rates_of(row, basis.prices)
-        if is_counted and rates:
-            changes = calendar.day_of(row).what_if
-            replay.run(changes, [row], cells_of(row, basis.prices)[0].tally, rates)
-            replay.turn(changes, before, row, misses.cause_of(before, row) if before else "", rates)
-            changes.clean_returns += min(replay.shed, row.read) * rates.read
-        before = row

@@ -7,8 +7,8 @@ import argparse
 from ctxcore.audit import floors, project_filter, report
 from ctxcore.audit.floor_figures import FloorReport
 from ctxcore.audit.names import Name
+from ctxcore.audit.replay.scenarios import FLOOR_CUT
 from ctxcore.audit.scope import Scope
-from ctxcore.audit.what_if import FLOOR_CUT
 from ctxcore.cli import options, period
 from ctxcore.cli.invocation import Invocation
 from ctxcore.render import audit_words, floor_tables, report_json

@@ -21,7 +21,7 @@ def show(screen: Screen, report: Report) -> None:
 
 def findings(screen: Screen, report: Report) -> None:
     if report.findings:
-        screen.heading("What cost most")
+        screen.heading("What would save most")
     for number, finding in enumerate(report.findings, 1):
         screen.say(f"{number}. ", (usd(finding.usd), "bold yellow"), f"  {finding.what}")
         screen.say(finding.change, indent=3)

@@ -72,7 +72,7 @@ class _Tables:
         self._rebuilds()
         self._returns()
         self._floors()
-        self._what_if()
+        self._cache_verdict()
 
     def _share(self, amount: float) -> str:
         return percent(amount / self._report.totals.usd) if amount else ""
@@ -150,15 +150,14 @@ class _Tables:
         ]
         self._screen.table(title, ("project", "floor", "lowest", "chats"), cells)
 
-    def _what_if(self) -> None:
-        what_if = self._report.what_if
-        if not what_if.main_usd:
+    def _cache_verdict(self) -> None:
+        if not self._report.savings.enough_history:
             return
-        self._screen.heading("What if")
-        self._screen.say(
-            f"Main conversations cost {usd(what_if.main_usd)}. With promptCacheTtl always 5m:"
-            f" {usd(what_if.ttl_5m_usd)}; always 1h: {usd(what_if.ttl_1h_usd)}."
-        )
+        verdict = self._report.ttl_verdict
+        self._screen.heading("The cache's lifetime")
+        self._screen.say(verdict.verdict)
+        if verdict.change:
+            self._screen.say(verdict.change)
 
 
 def _price(row: Spend) -> str:

@@ -224,7 +224,6 @@ def test_rebuilds_by_cause(home):
         100_003,
         100_003,
     )
-    assert [finding["usd"] for finding in report["findings"]] == [0.48] * 3
 
 
 def test_hours_alive_beside_hours_active(home):
@@ -233,27 +232,6 @@ def test_hours_alive_beside_hours_active(home):
         chat.turn(40_000, ago)
     (row,) = home.json("audit")["by_conversation"]
     assert (row["hours_alive"], row["hours_active"]) == (10, 0.25)
-
-
-def test_what_the_other_ttl_would_have_cost(home):
-    """Two chats that differ only in their TTL must each predict the other's bill."""
-    for ttl, rewritten in ("5m", 210_000), ("1h", 10_000):
-        chat = home.chat(project=ttl).turn(200_003, 20 * MINUTE, write=200_000, ttl=ttl)
-        chat.turn(210_003, write=rewritten, ttl=ttl)
-    short, long = (home.json("audit", "--project", ttl)["what_if"] for ttl in ("5m", "1h"))
-    assert short["ttl_1h_usd"] == approx(long["main_usd"]) and long["ttl_5m_usd"] == approx(
-        short["main_usd"]
-    )
-
-
-def test_what_starting_clean_would_have_saved(home):
-    chat = home.chat().begin(3 * HOUR).turn(235_000, 3 * HOUR, write=200_000)
-    chat.turn(235_000, write=235_000).turn(240_000, write=5000).compact().turn(50_000, write=50_000)
-    found = home.json("audit")["what_if"]
-    assert (found["cold_returns"], found["clean_returns_saving_usd"]) == (
-        1,
-        approx(200_000 * (5 + 0.2) / 1e6),
-    )
 
 
 def test_the_backtest_knows_only_what_came_before(home):
@@ -296,15 +274,6 @@ def test_anonymous_reports_name_nothing(home, form):
     chat.turn(50_000, model="secret-model").raw(b"?\n").line({"aiTitle": "secret title"})
     ran = home.cli("audit", "--anonymous", *form)
     assert "project 1" in ran.out and "secret" not in ran.out + ran.err
-
-
-def test_without_caching_the_findings_use_the_plain_price(home):
-    home.chat().turn(3, message={"usage": {"input_tokens": 300_000}})
-    assert column(home.json("audit")["findings"], "kind", "usd") == {
-        "uncached": 1.2,
-        "heavy_context": 0.8,
-        "floor": 0.04,
-    }
 
 
 @pytest.mark.parametrize("stamp", [None, "soon", "9999-12-31T23:59:59Z", "0001-01-01T00:00:00Z"])
