@@ -44,7 +44,7 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     config = invocation.history_config()
     selection = period.selection_of(args, now)
     anonymiser = Anonymiser() if args.anonymous else None
-    with period.opened(args, invocation, config) as history:
+    with period.opened(args, invocation, config, may_be_empty=bool(args.html)) as history:
         limit = limit_use.Current(history, args.window, now) if args.window else None
         scope = Scope(history, Selection(limit.start) if limit else selection, config.home)
         if args.csv:

@@ -22,6 +22,7 @@ _COMMANDS = {
     "status": "one chat, explained (the default)",
     "chats": "which chat is about to get expensive",
     "audit": "where the spend went",
+    "tune": "which settings would have saved you money",
     "floor": "what a clean chat weighs, and why",
     "history": "add new requests to the history now, and say what it holds",
     "preview": "draw every state of the line with your settings",

@@ -32,12 +32,14 @@ def selection_of(args: argparse.Namespace, now: float) -> Selection:
 
 
 @contextmanager
-def opened(args: argparse.Namespace, invocation: Invocation, config: Config) -> Iterator[History]:
+def opened(
+    args: argparse.Namespace, invocation: Invocation, config: Config, may_be_empty: bool = False
+) -> Iterator[History]:
     """The history for a report, or an error if the options leave nothing to report on."""
     chosen = [os.path.abspath(os.path.expanduser(folder)) for folder in args.config_dir or []]
     with up_to_date(chosen, invocation, config) as history:
         _check_folders(history, chosen or config.config_dirs, bool(chosen))
-        if not (history.entries or getattr(args, "html", None)):
+        if not (history.entries or may_be_empty):
             raise UserError("; ".join(f"{path}: {reason}" for path, reason in history.skipped[-2:]))
         if args.project and not history.matching(Selection(project=args.project)):
             raise UserError(

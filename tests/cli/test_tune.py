@@ -1,0 +1,230 @@
+"""What `tune` recommends and says, and that the audit shows the same."""
+
+import pytest
+
+from tests import histories
+from tests.chat import DAY, HOUR, MINUTE
+
+WINDOW, TTL, SUBAGENT_TTL = "autoCompactWindow", "promptCacheTtl", "subagentPromptCacheTtl"
+
+
+def recommended(figures):
+    return {one["setting"]: one["value"] for one in figures["levers"] if one["recommended"]}
+
+
+def saving(figures, setting, value):
+    levers = {(one["setting"], one["value"]): one for one in figures["levers"]}
+    return levers[setting, value]["saving_usd"]
+
+
+def words(ran):
+    assert ran.status == 0, ran.err
+    return " ".join(ran.out.split())
+
+
+def test_long_chats_should_compact_sooner(home):
+    histories.long_chats(home)
+    figures = home.json("tune")
+    assert [(one["setting"], one["value"]) for one in figures["levers"]] == [
+        *((WINDOW, size) for size in (333_000, 233_000, 183_000)),
+        *((setting, value) for setting in (TTL, SUBAGENT_TTL) for value in ("5m", "1h")),
+    ]
+    assert recommended(figures)[WINDOW] == 233_000
+    assert figures["spend_usd"] == home.json("audit", "--days", 30)["totals"]["usd"]
+    assert not home.settings.exists()
+
+
+def test_the_text_fits_80_columns_and_leads_with_the_saving(home, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    histories.long_chats(home, pause=6 * MINUTE)
+    figures = home.json("tune")
+    spend = figures["spend_usd"]
+    after = spend - figures["saving_usd"]
+    lines = home.cli("tune").out.splitlines()
+    assert lines[0].startswith(
+        f"Over 30 days you would have spent ${after:.2f} instead of ${spend:.2f}"
+    )
+    assert lines[2:4] == [
+        f"  autoCompactWindow  233000  compact at 200k, not 367k  ${figures['saving_usd']:.2f}",
+        "    5 more compactions; no chat costs more",
+    ]
+    assert "  ctxcore tune --apply" in lines
+    assert "  promptCacheTtl: leave it as it is" in lines
+    assert "\n".join(lines).count("loses detail") == 1
+    assert max(map(len, lines)) <= 80
+
+
+@pytest.mark.parametrize(
+    ("ttl", "pause", "advice"),
+    [
+        ("5m", 20 * MINUTE, {TTL: "1h"}),
+        ("1h", 20, {TTL: "5m"}),
+        ("5m", 20, {}),
+        ("1h", 20 * MINUTE, {}),
+        ("5m", 2 * HOUR, {}),
+    ],
+)
+def test_the_better_ttl_depends_on_the_pauses(home, ttl, pause, advice):
+    histories.small_chats(home, ttl, pause)
+    assert recommended(home.json("tune")) == advice
+    verdict = home.json("audit")["ttl_verdict"]
+    if advice:
+        assert f'"promptCacheTtl": "{advice[TTL]}"' in verdict["change"]
+    else:
+        assert verdict["verdict"].startswith("Leave it as it is: ")
+        assert words(home.cli("tune")).startswith("Leave your settings as they are")
+
+
+def test_subagents_have_their_own_ttl_and_are_named_when_they_are_most_of_the_spend(home):
+    histories.subagents(home, "5m", 10 * MINUTE)
+    figures = home.json("tune")
+    assert recommended(figures)[SUBAGENT_TTL] == "1h"
+    assert saving(figures, TTL, "1h") < 0
+    audit = home.json("audit")
+    about = audit["findings"][0]
+    assert (about["kind"], about["is_saving"]) == ("subagents", False)
+    assert about["usd"] == audit["totals"]["subagent_usd"]
+    assert "Subagents are most of the spend (9" in words(home.cli("audit"))
+
+
+def test_the_total_is_of_the_levers_together(home):
+    histories.long_chats(home, ttl="5m", pause=6 * MINUTE)
+    figures = home.json("tune")
+    advice = recommended(figures)
+    assert set(advice) == {WINDOW, TTL}
+    alone = [saving(figures, setting, value) for setting, value in advice.items()]
+    assert max(alone) < figures["saving_usd"] < figures["spend_usd"] < sum(alone)
+    home.write_settings(advice)
+    after = home.json("tune")
+    assert after["spend_usd"] == pytest.approx(figures["spend_usd"] - figures["saving_usd"])
+    assert recommended(after) == {}
+
+
+def test_a_lever_that_pays_only_if_all_goes_well_is_not_recommended(home):
+    contexts = [*range(30_000, 150_001, 30_000), *[150_000] * 28]
+    for number in range(5):
+        histories.work(home.chat(f"chat-{number}"), DAY, contexts, "1h")
+    figures = home.json("tune")
+    lever = figures["levers"][2]
+    assert lever["saving_usd"] > 0.01 * figures["spend_usd"]
+    assert lever["pessimistic_saving_usd"] < 0
+    assert WINDOW not in recommended(figures)
+    assert "but nothing at worst" in words(home.cli("tune"))
+
+
+def test_with_little_history_it_is_too_early_to_tell(home):
+    histories.long_chats(home, count=1)
+    figures = home.json("tune", "--apply")
+    assert saving(figures, WINDOW, 233_000) > 0
+    assert (recommended(figures), figures["saving_usd"], figures["changes"]) == ({}, 0, [])
+    said = words(home.cli("tune"))
+    assert "too early to tell" in said
+    assert "over 30 days you have 161 requests in 1 chat" in said
+
+
+def test_an_empty_period_and_unpriced_models_are_no_history(home):
+    histories.long_chats(home, model="unlisted")
+    for period in ("--all",), ("--until", "2020-01-01"):
+        figures = home.json("tune", *period)
+        assert (figures["spend_usd"], recommended(figures)) == (0, {})
+    assert "no known price" in words(home.cli("tune"))
+
+
+def test_the_period_chooses_the_requests(home):
+    histories.long_chats(home, count=10)
+    whole = home.json("tune")
+    early = home.json("tune", "--until", "2026-12-29 12:30")
+    late = home.json("tune", "--since", "2026-12-29 12:30")
+    parts = [saving(figures, WINDOW, 233_000) for figures in (early, late)]
+    assert min(parts) > 0
+    assert sum(parts) == pytest.approx(saving(whole, WINDOW, 233_000))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {WINDOW: 233_000},
+        {"modelSettings": {"claude-opus-5-6": {WINDOW: 233_000}}},
+        {"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "233000"}},
+    ],
+)
+def test_savings_are_measured_against_the_settings_in_effect(home, settings):
+    histories.long_chats(home, pause=6 * MINUTE)
+    before = home.json("tune")
+    home.write_settings(settings)
+    after = home.json("tune")
+    assert after["spent_usd"] == before["spent_usd"]
+    assert after["spend_usd"] == pytest.approx(before["spend_usd"] - before["saving_usd"])
+    assert saving(after, WINDOW, 233_000) == 0
+    assert saving(after, WINDOW, 333_000) < 0
+    assert recommended(after) == {}
+
+
+def test_a_projects_settings_do_not_change_the_figures(home):
+    histories.long_chats(home)
+    before = home.json("tune")
+    home.write_settings({WINDOW: 183_000}, home.project / ".claude/settings.json")
+    assert home.json("tune")["levers"] == before["levers"]
+
+
+def test_a_history_that_the_client_compacted_costs_what_was_spent(home):
+    home.write_settings({WINDOW: 233_000})
+    for number in range(5):
+        chat = histories.work(home.chat(f"chat-{number}"), DAY, range(30_000, 200_001, 5_000), "1h")
+        boundary = {"trigger": "auto", "postTokens": 3000}
+        chat.system("compact_boundary", 20 * HOUR, parentUuid=None, compactMetadata=boundary)
+        histories.work(chat, DAY - 1000, range(45_000, 190_001, 1_000), "1h")
+    figures = home.json("tune")
+    assert figures["spend_usd"] == figures["spent_usd"]
+    larger = figures["levers"][0]
+    assert larger["saving_usd"] < 0
+    assert larger["chats_costing_more"] == 5
+
+
+def test_the_audits_findings_are_the_same_net_savings(home):
+    histories.long_chats(home, pause=6 * MINUTE)
+    figures = home.json("tune", "--days", 14)
+    audit = home.json("audit")
+    assert audit["savings"]["levers"] == figures["levers"]
+    habits = {one["habit"]: one["saving_usd"] for one in figures["habits"]}
+    assert [(one["kind"], one["usd"]) for one in audit["findings"]] == [
+        ("compact_sooner", saving(figures, WINDOW, 233_000)),
+        ("floor", habits["smaller_floor"]),
+    ]
+    assert '"autoCompactWindow": 233000' in audit["findings"][0]["change"]
+
+
+def test_a_tiny_floor_has_nothing_to_save(home):
+    histories.work(home.chat(), DAY, [2_000] * 200, "5m")
+    audit = home.json("audit")
+    assert audit["what_if"]["smaller_floor_saving_usd"] == 0
+    assert audit["findings"] == []
+
+
+def test_clearing_at_cold_returns_is_a_habit(home):
+    histories.work(home.chat(), DAY, [30_000, 150_000, 150_000], "1h", pause=2 * HOUR)
+    top = home.json("audit")["findings"][0]
+    # The third request writes 55k, not 150k, and two more read that.
+    expected = 95_000 * 8e-6 - 2 * (55_000 * 0.2e-6 + 750 * 20e-6)
+    assert (top["kind"], top["usd"]) == ("expired_cache", pytest.approx(expected))
+    assert "(once)" in top["what"]
+
+
+def test_requests_without_the_cache_are_priced_with_it(home):
+    chat = home.chat()
+    for number in range(10):
+        plain = {"input_tokens": 50_000, "output_tokens": 0}
+        chat.turn(50_000, HOUR - number, message={"usage": plain})
+    top = home.json("audit")["findings"][0]
+    expected = 10 * 50_000 * 4e-6 - 50_000 * (5e-6 + 9 * 0.2e-6)
+    assert (top["kind"], top["usd"]) == ("uncached", pytest.approx(expected))
+
+
+def test_two_chats_that_differ_only_in_their_ttl_predict_each_others_bill(home):
+    for ttl, rewritten in ("5m", 210_000), ("1h", 10_000):
+        chat = home.chat(ttl, project=ttl, cwd=f"/work/{ttl}")
+        chat.turn(200_003, 20 * MINUTE, write=200_000, ttl=ttl)
+        chat.turn(210_003, write=rewritten, ttl=ttl)
+    short, long = (home.json("audit", "--project", ttl)["what_if"] for ttl in ("5m", "1h"))
+    assert short["ttl_1h_usd"] == pytest.approx(long["main_usd"])
+    assert long["ttl_5m_usd"] == pytest.approx(short["main_usd"])
