@@ -44,6 +44,10 @@ class MarkCounts(Struct):
     rebuilds: int
     compactions: int
 
+    @property
+    def total(self) -> int:
+        return self.pauses + self.rebuilds + self.compactions
+
 
 class Timeline(Struct):
     conversation: Conversation
@@ -53,3 +57,7 @@ class Timeline(Struct):
     pauses: list[Pause]
     rebuilds: list[Rebuild]
     compactions: list[Compaction]
+
+    @property
+    def marks(self) -> list[Mark]:
+        return [*self.pauses, *self.rebuilds, *self.compactions]

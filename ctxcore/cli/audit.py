@@ -93,8 +93,9 @@ def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) 
 
         figures.backtest = backtest.run(scope, config)
     if args.html:
-        from ctxcore.audit import timelines
+        from ctxcore.audit import slices, timelines
 
+        figures.slices = slices.build(scope)
         figures.timelines = timelines.build(scope, figures)
         figures.floor_history = floors.build(scope, floors.CHARTED)
         figures.limits = limit_use.over_time(scope)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import re
 from functools import partial
 from pathlib import Path
 
@@ -13,51 +12,61 @@ from markupsafe import Markup
 
 from ctxcore import __version__, files
 from ctxcore.audit.figures import Report
-from ctxcore.claude import projects
+from ctxcore.audit.floor_figures import Step
 from ctxcore.config import Config
 from ctxcore.display import formats
 from ctxcore.errors import UserError
-from ctxcore.render import audit_words, floor_words
-from ctxcore.render.page import charts
+from ctxcore.render import audit_words, comparison_words, floor_words, tune_words
+from ctxcore.render.page import bundling, fitting, limits, numbers, packing, words
 
-_FOLDER = Path(__file__).parent
-_SCRIPTS = ("vendor/chart.umd.min.js", "page.js")
+LARGEST = 2_950_000  # bytes; under 3 MB with the sentence on what was left out
+# Several years of sums can fill the page by themselves. It then grows, and keeps this much.
+LEAST_FOR_TIMELINES = 600_000
+
+FOLDER = Path(__file__).parent
+_STYLES = ("theme.css", "page.css", "tables.css", "charts.css")
 
 
-def write(path: str, figures: Report, config: Config) -> None:
+def write(path: str, report: Report, config: Config) -> None:
     # The file is replaced, not written to, and that must not happen to a device or a pipe.
     if Path(path).exists() and not Path(path).is_file():
         raise UserError(f"{path} is not a regular file; --html takes a name such as audit.html")
-    files.replace(path, page(figures, config).encode())
+    files.replace(path, page(report, config).encode())
 
 
-def page(figures: Report, config: Config) -> str:
-    scripts = [_script(name) for name in _SCRIPTS]
-    template = _environment(config).get_template("page.html")
-    return template.render(
-        report=figures,
-        chats={row.conversation: row for row in figures.by_conversation},
-        charts=charts.data(figures, config),
-        config=config,
-        policy=_policy(scripts),
-        scripts=[Markup(script) for script in scripts],
-        style=Markup(_asset("page.css")),
+def page(report: Report, config: Config) -> str:
+    environment = _environment(report, config)
+    if not (report.slices and report.slices.spend):
+        return environment.get_template("empty.html").render(policy=_policy([]))
+    library = f"/*\n{_asset('vendor/LICENSE-d3')}*/\n{_asset('vendor/d3.min.js')}"
+    program = bundling.joined(FOLDER / "scripts")
+    where = words.Positions(report)
+    windows = limits.drawn(report.limits or [])
+    filled = partial(
+        environment.get_template("page.html").render,
+        policy=_policy([library, program]),
+        library=Markup(library),
+        program=Markup(program),
+        packed_words=packing.readable(words.of(report, where, config.home)),
+        packed_numbers=packing.compressed(
+            numbers.of(report, report.slices, windows, where, config)
+        ),
+        limit_names=sorted({window.name for window in windows}),
+        limits_left_out=limits.left_out(report.limits or [], windows),
     )
+    room = LARGEST - len(filled(packed_timelines="", left_out="").encode())
+    fitted = fitting.fitted(report.timelines or [], where, max(room, LEAST_FOR_TIMELINES))
+    return filled(packed_timelines=fitted.packed, left_out=fitting.left_out(fitted.timelines))
 
 
 def _asset(name: str) -> str:
-    return (_FOLDER / name).read_text(encoding="utf-8")
-
-
-def _script(name: str) -> str:
-    # Developer tools would ask for the source map.
-    return re.sub(r"(?m)^//# sourceMappingURL=.*$", "", _asset(name))
+    return (FOLDER / name).read_text(encoding="utf-8")
 
 
 def _policy(scripts: list[str]) -> str:
     """Only these very scripts run, and nothing is fetched."""
     digests = (base64.b64encode(hashlib.sha256(one.encode()).digest()) for one in scripts)
-    allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests)
+    allowed = " ".join(f"'sha256-{digest.decode()}'" for digest in digests) or "'none'"
     return (
         f"default-src 'none'; script-src {allowed}; style-src 'unsafe-inline';"
         " img-src data:; base-uri 'none'; form-action 'none'"
@@ -71,29 +80,38 @@ def _plain(value: object) -> object:
     return value
 
 
-def _environment(config: Config) -> jinja2.Environment:
+def _largest_first(steps: list[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: -abs(step.tokens))
+
+
+def _environment(report: Report, config: Config) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_FOLDER),
+        loader=jinja2.FileSystemLoader(FOLDER / "templates"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         finalize=_plain,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters.update(
         usd=formats.usd,
         tokens=formats.tokens,
         percent=formats.percent,
         number="{:,}".format,
         counted=audit_words.counted,
-        cause=audit_words.cause,
         size=floor_words.size,
         move=floor_words.move,
-        project=partial(projects.short_name, home=config.home),
+        largest_first=_largest_first,
         item_name=partial(floor_words.item_name, home=config.home),
-        chat_name=charts.chat_name,
-        hours=charts.hours,
     )
-    environment.globals.update(words=audit_words, floor_words=floor_words, version=__version__)
+    environment.globals.update(
+        report=report,
+        config=config,
+        version=__version__,
+        style=Markup("\n".join(_asset(f"styles/{name}") for name in _STYLES)),
+        audit_words=audit_words,
+        comparison_words=comparison_words,
+        floor_words=floor_words,
+        tune_words=tune_words,
+    )
     return environment
