@@ -53,7 +53,7 @@ class RebuildInWindow(Struct, kw_only=True):
     diagnosis: Optional[Diagnosis]
     tokens: int
     extra_usd: float
-    rise: Optional[float]  # between the readings either side of it, if there are two
+    rise: Optional[float]  # between the readings either side of it, if any was seen
 
 
 class Overage(Struct):

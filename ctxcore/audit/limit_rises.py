@@ -40,13 +40,15 @@ class Rise(NamedTuple):
     time: float
     percent: float  # the change
     kind: Kind
-    requests: list[Request]  # since the reading before
+    requests: list[Request]  # that left, or were answered, since the reading before
 
 
 class Timeline:
     def __init__(self, requests: list[Request]) -> None:
         self.requests = sorted(requests, key=lambda request: request.started)
         self._starts = [request.started for request in self.requests]
+        self._by_reply = sorted(requests, key=lambda request: request.ended)
+        self._replies = [request.ended for request in self._by_reply]
 
     def count_by(self, time: float) -> int:
         """The number of requests that had left when a reading was taken."""
@@ -58,15 +60,20 @@ class Timeline:
     def _rise(self, before: LimitPoint, after: LimitPoint) -> Rise:
         change = round(after.percent - before.percent, 1)
         first = self.count_by(before.time)
-        end = self.count_by(after.time)
-        requests = self.requests[first:end]
+        requests = self._under_way(before, after) + self.requests[first : self.count_by(after.time)]
         if change < 0:
             return Rise(after.time, change, Kind.FALL, requests)
-        if not requests:
-            # A long reply, or a late reading, belongs to a request that left earlier.
-            earlier = [one for one in self.requests[first - 1 : first] if _is_echoed(one, after)]
-            return Rise(after.time, change, Kind.WORKING if earlier else Kind.IDLE, earlier)
-        return Rise(after.time, change, _kind(change, requests, before, after), requests)
+        if requests:
+            return Rise(after.time, change, _kind(change, requests, before, after), requests)
+        echoed = [one for one in self.requests[first - 1 : first] if _is_echoed(one, after)]
+        return Rise(after.time, change, Kind.WORKING if echoed else Kind.IDLE, echoed)
+
+    def _under_way(self, before: LimitPoint, after: LimitPoint) -> list[Request]:
+        """Those that had left by one reading, and were answered by the next."""
+        since = before.time + _CLOCK_ROUNDING
+        first = bisect_right(self._replies, since)
+        end = bisect_right(self._replies, after.time + _CLOCK_ROUNDING)
+        return [request for request in self._by_reply[first:end] if request.started <= since]
 
 
 def _is_echoed(request: Request, reading: LimitPoint) -> bool:

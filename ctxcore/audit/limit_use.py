@@ -200,8 +200,10 @@ def _chats(rises: list[Rise], requests: list[Request]) -> list[ChatInWindow]:
 
 
 def _rebuilds(rises: list[Rise], requests: list[Request]) -> list[RebuildInWindow]:
-    # Reversed, so that the first reading after a request is the one that stays.
-    rise_at = {id(one): rise.percent for rise in reversed(rises) for one in rise.requests}
+    rises_during: dict[int, list[Rise]] = defaultdict(list)
+    for rise in rises:
+        for request in rise.requests:
+            rises_during[id(request)].append(rise)
     return [
         RebuildInWindow(
             time=request.ended,
@@ -210,7 +212,7 @@ def _rebuilds(rises: list[Rise], requests: list[Request]) -> list[RebuildInWindo
             diagnosis=Diagnosis(rebuild.detail) if rebuild.detail else None,
             tokens=rebuild.tokens,
             extra_usd=dollars(rebuild.extra_usd),
-            rise=rise_at.get(id(request)),
+            rise=_total(rises_during[id(request)], *Kind) or None,
         )
         for request in requests
         if (rebuild := request.rebuild)

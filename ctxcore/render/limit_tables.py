@@ -41,12 +41,11 @@ def _parts(screen: Screen, use: WindowUse, now: float) -> None:
 
 
 def _intervals(screen: Screen, use: WindowUse, names: Mapping[Conversation, str]) -> None:
-    header = ("from", "running", "requests", "rebuilds", "rise", "of it idle", "used")
+    header = ("from", "running", "rebuilds", "rise", "of it idle", "used")
     rows = [
         (
             limit_words.interval_name(row.start, use.window),
             _running(row, names),
-            _count(row.requests),
             _count(row.rebuilds),
             rise(row.rise),
             rise(row.idle_rise),

@@ -89,6 +89,17 @@ def test_a_rise_goes_to_the_chats_that_ran_and_is_never_split(home, reply):
     )
 
 
+def test_a_slow_request_was_running_at_each_reading_until_its_reply(home, reply):
+    chat = home.chat()
+    reply(chat, 100, 5)
+    home.chat("slow").prompt(ago=95).reply(300_000, 70)
+    reply(chat, 90, 6)
+    reply(chat, 60, 15)
+    reply(chat, 30, 17)
+    chats = accounts(home)[0]["chats"]
+    assert [(row["rise_alone"], row["rise_shared"]) for row in chats] == [(2, 10), (0, 10)]
+
+
 def test_a_rise_with_no_request_here_is_idle(home, reply):
     reply(home.chat(), HOUR, 5)
     logged(home, 55 * MINUTE, 25)
