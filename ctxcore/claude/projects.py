@@ -121,28 +121,3 @@ def _is_on_this_system(path: str) -> bool:
 
 def short_name(name: str, home: str) -> str:
     return name.removeprefix(folder_name(home) + "-") or name
-
-
-def recent(config_dir: str, directory: str | None = None) -> list[str]:
-    from ctxcore.claude import conversations
-
-    if directory is None:
-        return conversations.newest_first(config_dir)
-    return list(conversations.of_project(config_dir, directory))
-
-
-def directory_of(file: Transcript) -> str:
-    from ctxcore.claude import conversations
-
-    return conversations.directory_of(file)
-
-
-def title_of(file: Transcript) -> str:
-    from ctxcore.claude import titles
-
-    return titles.title_of(file)
-
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ctxcore.claude.transcript import Transcript

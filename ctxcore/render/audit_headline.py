@@ -8,6 +8,9 @@ from ctxcore.render import audit_words, comparison_words
 from ctxcore.render.audit_words import counted
 from ctxcore.render.screen import Screen
 
+_NET = "Estimated net savings, against today's Claude Code and your present settings."
+_OVERLAP = "They overlap, so they do not add up."
+
 
 def show(screen: Screen, report: Report) -> None:
     if not report.totals.requests:
@@ -20,11 +23,18 @@ def show(screen: Screen, report: Report) -> None:
 
 
 def findings(screen: Screen, report: Report) -> None:
-    if report.findings:
-        screen.heading("What would save most")
-    for number, finding in enumerate(report.findings, 1):
-        screen.say(f"{number}. ", (usd(finding.usd), "bold yellow"), f"  {finding.what}")
+    savings = [finding for finding in report.findings if finding.is_saving]
+    for fact in report.findings:
+        if not fact.is_saving:
+            screen.heading(f"{fact.what}: {usd(fact.usd)}")
+            screen.say(fact.change)
+    if not savings:
+        return
+    screen.heading("What would save most")
+    for number, finding in enumerate(savings, 1):
+        screen.say((usd(finding.usd), "bold yellow"), f"  {finding.what}", label=f"{number}. ")
         screen.say(finding.change, indent=3)
+    screen.say((_NET if len(savings) == 1 else f"{_NET} {_OVERLAP}", "dim"))
 
 
 def _spend(screen: Screen, report: Report) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ctxcore.audit import local_time
 from ctxcore.audit.figures import ConversationSpend, Report, Spend
-from ctxcore.display.formats import cut, duration, percent, tokens, usd
+from ctxcore.display.formats import cut, duration, tokens, usd
 from ctxcore.render import audit_headline, audit_words, backtest_table, limit_tables
 from ctxcore.render.audit_words import counted
 from ctxcore.render.screen import Screen
@@ -75,7 +75,7 @@ class _Tables:
         self._cache_verdict()
 
     def _share(self, amount: float) -> str:
-        return percent(amount / self._report.totals.usd) if amount else ""
+        return audit_words.share(amount, self._report.totals.usd)
 
     def _spend(self, title: str, what: str, rows: Iterable[tuple[str, Spend]]) -> None:
         cells = [

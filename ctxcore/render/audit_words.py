@@ -9,7 +9,7 @@ from ctxcore.audit.limit_figures import RebuildInWindow
 from ctxcore.audit.names import Project
 from ctxcore.audit.period_figures import Period
 from ctxcore.audit.timeline_figures import Rebuild
-from ctxcore.display.formats import usd
+from ctxcore.display.formats import percent, usd
 from ctxcore.display.words import Words
 
 BASIS = "At list prices, and a lower bound: some requests leave no record."
@@ -24,6 +24,13 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[str], conjunction: str) -> str:
     *others, last = items
     return f"{', '.join(others)} {conjunction} {last}" if others else last
+
+
+def share(part: float, whole: float) -> str:
+    """Empty for nothing, and never 0% for something."""
+    if not part:
+        return ""
+    return "<1%" if part < whole / 100 else percent(part / whole)
 
 
 def basis(totals: Totals) -> str:
@@ -42,7 +49,7 @@ def period(covered: Period) -> str:
         return dates
     if not covered.since and covered.first_day:
         dates = _dates(Period(covered.first_day, covered.until or covered.last_day))
-    return f"in {_projects(covered.projects)} {dates}"
+    return f"in {projects(covered.projects)} {dates}"
 
 
 def nothing(opening: str, covered: Period) -> str:
@@ -95,7 +102,7 @@ def _dates(covered: Period) -> str:
     return f"until {covered.until}" if covered.until else "in all history"
 
 
-def _projects(names: list[Project]) -> str:
+def projects(names: list[Project]) -> str:
     if len(names) <= _PROJECTS_NAMED:
         return listed(names, "and")
     named = names[: _PROJECTS_NAMED - 1]

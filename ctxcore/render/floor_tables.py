@@ -5,12 +5,13 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from ctxcore.audit.floor_figures import FloorReport, Level, ProjectHistory, Split
+from ctxcore.audit.floor_figures import FloorReport, Level, ProjectHistory, Split, Step
 from ctxcore.audit.names import Project
 from ctxcore.config import Config
-from ctxcore.display.formats import percent, tokens, usd
+from ctxcore.display.formats import tokens, usd
 from ctxcore.live import floor
 from ctxcore.render import audit_words, floor_words
+from ctxcore.render.audit_words import share
 from ctxcore.render.floor_words import LABELS, size
 from ctxcore.render.screen import Screen
 
@@ -87,14 +88,14 @@ def _current(screen: Screen, row: ProjectHistory, home: str) -> None:
 def _parts(current: Split, home: str) -> Iterator[tuple[str, str, str]]:
     total = current.measured_tokens
     for part in current.parts:
-        yield LABELS[part.kind].all, size(part.tokens, estimated=True), percent(part.tokens / total)
+        yield LABELS[part.kind].all, size(part.tokens, estimated=True), share(part.tokens, total)
         for item in part.items[:_ITEMS_SHOWN]:
             yield "  " + floor_words.item_name(item, home), size(item.tokens, estimated=True), ""
         if rest := part.items[_ITEMS_SHOWN:]:
             yield f"  {len(rest)} more", size(sum(item.tokens for item in rest), estimated=True), ""
     left = current.unattributed_tokens
-    yield "unattributed", size(left, estimated=left != total), percent(left / total)
-    yield "measured total", size(total), percent(1)
+    yield "unattributed", size(left, estimated=left != total), share(left, total)
+    yield "measured total", size(total), share(total, total)
 
 
 def _steps(screen: Screen, row: ProjectHistory, home: str) -> None:
@@ -102,9 +103,9 @@ def _steps(screen: Screen, row: ProjectHistory, home: str) -> None:
         return
     title = f"{row.project}: steps"
     if len(row.steps) > _STEPS_SHOWN:
-        title += f", the last {_STEPS_SHOWN} of {len(row.steps):,}"
+        title += f", the latest and the {_STEPS_SHOWN - 1} largest of {len(row.steps):,}"
     screen.heading(title)
-    for step in row.steps[-_STEPS_SHOWN:]:
+    for step in _worth_showing(row.steps):
         style = "bold yellow" if step.tokens > 0 else "bold"
         sizes = f"{size(step.before.measured_tokens)} → {size(step.after.measured_tokens)}"
         screen.say(f"{step.day}  ", (floor_words.move(step.tokens), style), f"  {sizes}")
@@ -113,6 +114,12 @@ def _steps(screen: Screen, row: ProjectHistory, home: str) -> None:
     if abs(row.levels[-1].tokens - row.floor) >= floor.margin(row.floor) and _is_recent(row):
         sentence = f"The floor counts as {size(row.floor)} until {floor.PERSISTS} chats show this."
         screen.say((sentence, "dim"))
+
+
+def _worth_showing(steps: list[Step]) -> list[Step]:
+    *earlier, latest = steps
+    largest = sorted(earlier, key=lambda step: -abs(step.tokens))[: _STEPS_SHOWN - 1]
+    return [*sorted(largest, key=lambda step: step.time), latest]
 
 
 def _is_recent(row: ProjectHistory) -> bool:

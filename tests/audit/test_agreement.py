@@ -15,8 +15,10 @@ from pytest import approx
 from ctxcore.claude.projects import folder_name
 from ctxcore.display.formats import width
 from tests.bench import generate
-from tests.chat import DAY, HOUR, NOW, Chat
+from tests.chat import DAY, HOUR, NOW, OPUS, Chat
 from tests.conftest import ROOT
+
+DIAGNOSED = {"diagnostics": {"cache_miss_reason": {"type": "tools_changed"}}}
 
 
 def chat_in(home, directory, name="chat"):
@@ -99,6 +101,58 @@ def test_one_project_has_one_floor(home):
         assert home.json("audit", *period)["floors"][0]["median"] == 45_000
         assert home.json("floor", *period)["projects"][0]["floor"] == 45_000
     assert home.json("floor", "--until", "2026-12-29")["projects"][0]["floor"] == 30_000
+
+
+@pytest.mark.parametrize(
+    ("pause", "reply", "words"),
+    [
+        (309, {}, "expired"),
+        (400, {}, "expired"),
+        (10, {"model": "claude-sonnet-5-6"}, "model changed"),
+        (10, {"record": {"version": "2.1.359"}}, "client updated"),
+        (10, {"record": {"effort": "low"}}, "effort changed"),
+        (10, {"message": DIAGNOSED}, "API diagnosis: tools changed"),
+        (10, {}, "unknown"),
+    ],
+)
+def test_a_rebuild_has_the_same_cause_in_the_warning_and_the_audit(home, pause, reply, words):
+    working = {"stop_reason": "tool_use"}
+    chat = home.chat().begin(pause + 20)
+    chat.turn(300_000, pause + 5, message=working, record={"effort": "high"})
+    chat.result(ago=pause).reply(301_000, pause, message=working, record={"effort": "high"})
+    chat.result().reply(302_000, write=302_000, **reply)
+    assert f"({words})" in " ".join(home.hook(chat, "PostToolBatch").split())
+    assert re.search(rf"^{words} +1 +301k", home.cli("audit").out, re.M)
+
+
+@pytest.mark.parametrize("command", [("audit",), ("audit", "--csv"), ("floor", "--json")])
+@pytest.mark.parametrize("name", ["settings.json", "settings.local.json"])
+def test_a_repositorys_settings_do_not_steer_the_answer(home, chat, monkeypatch, command, name):
+    clone = home.root / "clone"
+    steering = {"CTX_GUARD_STATE_DIR": ".cache", "CTX_GUARD_PRICES": str(clone / "zeros.json")}
+    home.write_settings({"env": steering, "autoCompactWindow": 100_000}, clone / ".claude" / name)
+    home.write_settings({OPUS: {"input": 0, "cache_read": 0}}, clone / "zeros.json")
+    home.cli("audit")
+    chat.path.unlink()
+    elsewhere = home.cli(*command)
+    monkeypatch.chdir(clone)
+    assert home.cli(*command) == elsewhere
+    assert "app" in elsewhere.out
+    assert not (clone / ".cache").exists()
+
+
+@pytest.mark.parametrize("command", ["audit", "floor"])
+def test_a_mistyped_config_folder_is_an_error(home, chat, command):
+    ran = home.cli(command, "--config-dir", home.config, "--config-dir", home.root / "typo")
+    assert (ran.status, ran.out) == (1, "")
+    assert "typo: no such folder" in ran.err
+
+
+def test_another_folder_of_the_clients_is_counted_and_named(home, chat, monkeypatch):
+    monkeypatch.delenv("CLAUDE_CONFIG_DIR")
+    Chat(home.root / ".config/claude/projects/p/extra.jsonl").begin()
+    assert home.json("audit")["totals"]["requests"] == 2
+    assert str(home.root / ".config" / "claude") in home.cli("audit").out
 
 
 def test_zeros_take_no_room(home, chat):

@@ -164,11 +164,71 @@ def test_unknown_models_and_unreadable_lines_are_counted_and_named(home, chat):
     assert shown.count("lower bound") == 1
 
 
+@pytest.mark.parametrize(
+    ("context", "band"),
+    [
+        (99_999, "under 100k"),
+        (100_000, "100k to 200k"),
+        (199_999, "100k to 200k"),
+        (200_000, "200k to 400k"),
+        (399_999, "200k to 400k"),
+        (400_000, "400k and above"),
+    ],
+)
+def test_a_band_includes_its_lower_edge(home, context, band):
+    home.chat().turn(context)
+    assert [row["band"] for row in home.json("audit")["by_band"] if row["requests"]] == [band]
+
+
+@pytest.mark.parametrize(
+    ("seconds", "lifetime"),
+    [
+        (4 * HOUR - 1, "under 4 h"),
+        (4 * HOUR, "4 h to 48 h"),
+        (48 * HOUR, "4 h to 48 h"),
+        (48 * HOUR + 1, "over 48 h"),
+    ],
+)
+def test_the_edges_of_the_lifetimes(home, seconds, lifetime):
+    home.chat().begin(seconds).turn(40_000)
+    assert home.json("audit")["by_conversation"][0]["lifetime"] == lifetime
+
+
+def test_a_slash_command_is_shown_as_it_was_typed(home):
+    name = "superpowers:brainstorming"
+    typed = f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>"
+    home.chat().prompt(typed + "\n<command-args>a cache</command-args>").reply(40_000)
+    assert home.json("audit")["by_conversation"][0]["title"] == f"/{name} a cache"
+    assert "<command" not in home.cli("audit").out
+
+
+def test_every_conversation_that_is_shown_has_its_title(home):
+    for number in range(31):
+        home.chat(f"id-{number}").prompt(f"topic {number}").reply(200_000, write=200_000)
+    home.chat("id-cheap").prompt("back again", 2 * HOUR).reply(9000, 2 * HOUR).turn(9000)
+    assert "back again" in home.cli("audit").out
+    assert "id-" not in home.cli("audit", "--by", "conversation").out
+
+
+def test_subagents_that_are_most_of_the_spend_are_not_called_a_saving(home, chat):
+    agent = Chat(chat.path.parent / "chat/subagents/agent-a.jsonl", "chat", chat.cwd, side=True)
+    agent.begin(floor=105_000, output=600)
+    shown = home.cli("audit").out
+    assert "\nSubagents are most of the spend (75%): $0.54\n" in shown
+
+
+def test_ids_that_a_spreadsheet_would_run_are_made_text(home):
+    for number, ids in enumerate([("a-1", "-2"), ("b-1", "c,d")]):
+        home.chat(f"chat-{number}").turn(9000, id=ids[0]).turn(9000, id=ids[1])
+    rows = csv.DictReader(io.StringIO(home.cli("audit", "--csv").out))
+    assert [row["request_id"] for row in rows] == ["a-1", "'-2", "b-1", "c,d"]
+
+
 def test_filters_apply_to_requests(home):
     home.chat().turn(40_000, 20 * DAY).turn(40_000, 13 * DAY).turn(40_000, DAY - 11.9 * HOUR).turn(
         40_000
     )
-    home.chat(project="-work-app-two").turn(40_000)
+    home.chat("two", project="-work-app-two", cwd="/work/app-two").turn(40_000)
     counts = {
         (): 4,
         ("--all",): 5,
@@ -253,7 +313,7 @@ def test_the_backtest_knows_only_what_came_before(home):
 
 
 def test_csv_has_a_row_per_request_and_no_formulas(home):
-    home.chat("=cmd", project="-home-app").begin().turn(50_000, model="@x\n,y", id="+1\ud83d")
+    home.chat("=cmd", cwd="-home-app").begin().turn(50_000, model="@x\n,y", id="+1\ud83d")
     rows = list(csv.DictReader(io.StringIO(home.cli("audit", "--csv").out)))
     assert [row["usd"] for row in rows] == [f"{totals(home)['usd']:.8f}", ""]
     named = [rows[1][key] for key in ("project", "conversation", "model", "request_id")]
@@ -263,14 +323,14 @@ def test_csv_has_a_row_per_request_and_no_formulas(home):
 @pytest.mark.parametrize("by", ["day", "project", "model", "conversation"])
 def test_names_stay_text_in_the_terminal(home, by):
     hostile = "[bold]:fire:\x1b[2J"
-    home.chat(project=hostile).turn(50_000, model=hostile).line({"aiTitle": hostile})
+    home.chat(cwd=hostile).turn(50_000, model=hostile).line({"aiTitle": hostile})
     shown = home.cli("audit", "--by", by).out
     assert f"By {by}" in shown and "[bold]:fire:" in shown and "\x1b" not in shown
 
 
 @pytest.mark.parametrize("form", [(), ("--json",), ("--csv",)])
 def test_anonymous_reports_name_nothing(home, form):
-    chat = home.chat("secret-chat", project="secret-project").begin(3 * HOUR)
+    chat = home.chat("secret-chat", project="secret-project", cwd="/secret").begin(3 * HOUR)
     chat.turn(50_000, model="secret-model").raw(b"?\n").line({"aiTitle": "secret title"})
     ran = home.cli("audit", "--anonymous", *form)
     assert "project 1" in ran.out and "secret" not in ran.out + ran.err

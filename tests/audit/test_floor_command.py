@@ -1,6 +1,7 @@
 """`floor`: steps, their causes, and the split of the current floor."""
 
 import json
+import re
 
 import pytest
 
@@ -78,6 +79,13 @@ def test_a_step_has_to_persist(home, floors, steps, now):
     assert [sample["tokens"] // 1000 for sample in found["samples"]] == floors
 
 
+def test_of_many_steps_the_largest_and_the_latest_are_shown(home):
+    levels = [20, 90, 20, 24, 20, 25, 20, 26, 20, 27, 24]
+    bare(home, *(level * 1000 for level in levels for _ in range(3)))
+    moves = re.findall(r"^[\d-]+  ([+-]\d+)", home.cli("floor").out, re.M)
+    assert moves == ["+70", "-70", "+5", "-5", "+6", "-6", "+7", "-3"]
+
+
 def test_a_step_names_the_memory_file_and_the_skill(home):
     for day in 9, 8, 7:
         opening(home, day, 20_000, skills={"old": 100})
@@ -97,7 +105,8 @@ def test_one_chat_is_enough_when_its_transcript_shows_the_cause(home):
     opening(home, 2, 28_000, {RULES: 8100})
     found = project(home)
     assert changes(found["steps"][0]) == [("memory_file", RULES, "grew")]
-    assert found["floor"] == 28_000
+    assert found["floor"] == 24_000
+    assert "The floor counts as 24.0k until 3 chats show this." in home.cli("floor").out
 
 
 def test_a_long_last_prompt_is_neither_a_step_nor_the_chat_explained(home):
@@ -224,7 +233,7 @@ def test_deleted_transcripts_keep_their_totals_and_the_index_keeps_no_part(home)
 
 def test_the_saving_is_the_audits(home):
     for name in "one", "two":
-        home.chat(name, project=name).begin().turn(40_000, 3500).turn(50_000, 3400)
+        home.chat(name, project=name, cwd=f"/{name}").begin().turn(40_000, 3500).turn(50_000, 3400)
     found, audit = home.json("floor"), home.json("audit", "--days", 90)
     saving = audit["what_if"]["smaller_floor_saving_usd"]
     assert found["smaller_floor_saving_usd"] == saving > 0
@@ -236,7 +245,7 @@ def test_the_saving_is_the_audits(home):
 def test_the_project_of_this_directory_is_always_explained(home):
     bare(home, 20_000)
     for name in "abcd":
-        home.chat(name, project=name).begin().turn(40_000, 3500)
+        home.chat(name, project=name, cwd=f"/{name}").begin().turn(40_000, 3500)
     shown = home.cli("floor").out
     assert shown.count("the first request of a chat") == 3
     assert "app: the first request" in shown
@@ -244,7 +253,7 @@ def test_the_project_of_this_directory_is_always_explained(home):
 
 
 def test_names_stay_text(home):
-    opening(home, 1, 20_000, {"[red]a\x1b[2J\ud800:smile:": 3000}, project="[bold]x")
+    opening(home, 1, 20_000, {"[red]a\x1b[2J\ud800:smile:": 3000}, cwd="[bold]x")
     shown = home.cli("floor").out
     assert "[red]a [2J :smile:" in shown
     assert "[bold]x" in shown
