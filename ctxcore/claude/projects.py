@@ -117,7 +117,3 @@ def _is_on_this_system(path: str) -> bool:
     if sys.platform == "win32":
         return _has_drive(path)
     return path.startswith("/") and not _is_windows(path)
-
-
-def short_name(name: str, home: str) -> str:
-    return name.removeprefix(folder_name(home) + "-") or name

@@ -89,7 +89,9 @@ def _lines(rows: list[Row], ids: list[str], shared: _Shared, prices: Prices) -> 
         else:
             counts = f"{row.plain},{row.write},{row.write_1h},{row.read},{row.output}"
             rates = prices.rates(row.model, context, row.ended, row.fast, row.us_only)
-            usd = rates and rates.usd(row.plain, row.write, row.write_1h, row.read, row.output)
+            usd = None
+            if rates:
+                usd = rates.usd(row.plain, row.write, row.write_1h, row.read, row.output)
         lines.append(
             f"{hour}{_PAST_THE_HOUR[second % 3600]},{day},{before_id},{request_id},{before_counts},"
             f"{context},{counts},{before_usd},{'' if usd is None else f'{usd:.8f}'},{ending}\n"
