@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import stat
 import sys
 import tempfile
@@ -36,6 +37,12 @@ def hidden_folder(folder: Path) -> Path:
     if not ignore.exists() or not ignore.stat().st_size:
         ignore.write_bytes(b"*\n")
     return folder
+
+
+def remove_if_unused(folder: Path) -> None:
+    """Delete a hidden folder that holds nothing but dot files, such as its lock."""
+    if not any(folder.glob("[!.]*")):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _write_to_disk(path: Path, data: bytes) -> None:

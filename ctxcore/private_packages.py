@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import os
 import sys
+from importlib.machinery import EXTENSION_SUFFIXES
+
+from ctxcore.config import Config
+
+COPY_FOLDER = "ctxcore-runtime"
 
 
-def folder(runtime_folder: str) -> str:
-    """One for each kind of Python, as msgspec is compiled."""
-    return os.path.join(runtime_folder, "packages", sys.implementation.cache_tag)
+def folder(copy_folder: str) -> str:
+    """One for each kind of Python and machine, as msgspec is compiled."""
+    kind = EXTENSION_SUFFIXES[0].split(".")[1]  # of ".cpython-311-darwin.so"
+    return os.path.join(copy_folder, "packages", kind)
 
 
 def activate() -> None:
     """The copy prefers its own packages. A bare clone borrows them if it finds no others."""
-    beside = folder(os.path.dirname(os.path.dirname(__file__)))
-    if os.path.isdir(beside):
-        sys.path.insert(1, beside)
-        return
-    config_dir = os.path.expanduser(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude")
-    sys.path.append(folder(os.path.join(config_dir, "ctxcore-runtime")))
+    own = folder(os.path.dirname(os.path.dirname(__file__)))
+    if os.path.isdir(own):
+        sys.path.insert(1, own)
+    else:
+        sys.path.append(folder(os.path.join(Config(os.environ).config_dir, COPY_FOLDER)))

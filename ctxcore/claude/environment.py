@@ -20,7 +20,6 @@ _SET_BY_THE_CLIENT = (
     "CLAUDE_CODE_SESSION_ID",
     "CLAUDE_PROJECT_DIR",
 )
-_PATHS = ("CTX_GUARD_STATE_DIR", "CTX_GUARD_PRICES")
 
 
 def is_inside_client(env: Mapping[str, str]) -> bool:
@@ -45,10 +44,6 @@ def with_user_settings(env: Mapping[str, str]) -> dict[str, str]:
     merged = {**env, **settings.variables(settings.layers(config, ""))}
     # The folder that the settings were read from cannot be changed by them.
     merged["CLAUDE_CONFIG_DIR"] = env.get("CLAUDE_CONFIG_DIR", "")
-    for name in _PATHS:
-        path = merged.get(name, "").strip()
-        if path and not path.startswith(("/", "\\", "~")) and path[1:2] != ":":
-            merged[name] = "~/" + path
     return merged
 
 

@@ -8,7 +8,7 @@ from ctxcore.cli import options
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.render.plain import print_json, print_table
-from ctxcore.setup.checks import client, installation, registration, state
+from ctxcore.setup.checks import client, installation, mod, registration, state
 from ctxcore.setup.checks.finding import Finding, Status
 from ctxcore.setup.checks.survey import Survey
 
@@ -19,7 +19,7 @@ _CHECKS = {
     "copy": installation.copy,
     "trial run": installation.trial_runs,
     "command": installation.command,
-    "mod": client.mod,
+    "mod": mod.loaded,
     "variables": state.variables,
     "state": state.folder,
     "history": state.history,

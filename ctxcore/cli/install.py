@@ -12,7 +12,7 @@ from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.scripts import keep_history, other_line
+from ctxcore.scripts import other_line
 from ctxcore.setup import (
     ctx_guard,
     entries,
@@ -32,9 +32,9 @@ from ctxcore.setup.target import Target, difference, script_runs_our_line
 _NEXT_STEPS = """Open sessions show both within seconds, and get /ctx when they restart.
 Two things can lower the bill:
 
-  ctxcore tune
+  {ctxcore} tune
       replays your history under other settings, and says which would have saved money
-  ctxcore tune --set CTX_GUARD_HOLD_USD=1
+  {ctxcore} tune --set CTX_GUARD_HOLD_USD=1
       holds a prompt and asks first, when sending it would rewrite $1 or more of cache"""
 
 
@@ -59,9 +59,12 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     if not invocation.colour:
         env["NO_COLOR"] = "1"
     installed = installer.install(target, line, env, invocation.now)
-    unchanged = " (no change)" if installed.after == installed.before else ""
+    change = installed.change
+    unchanged = " (no change)" if change.after == change.before else ""
     _say(f"Installed ctxcore {__version__} in {target.path}{unchanged}")
-    for note in _notes(installed, config) + _obstacles(installed, invocation):
+    for path in installed.renewed:
+        _say(f"Also brought our entries up to date in {path}")
+    for note in _notes(change, config) + _obstacles(change, invocation):
         _say(note)
     if had_exposed_backups:
         _say(
@@ -74,7 +77,7 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
         _start_history(target.runtime, config)
     print(f"\nIn a heavy chat the line reads\n\n{_indented(installed.sample_line)}\n")
     print(f"and you are told once\n\n{_indented(installed.sample_warning)}\n")
-    print(_NEXT_STEPS)
+    print(_NEXT_STEPS.format(ctxcore=Launcher(config).command()))
     return 0
 
 
@@ -91,41 +94,42 @@ def _show_plan(target: Target, line: Choice | None) -> None:
     after = target.with_ours(before, target.plan(line))
     _say(f"Would copy ctxcore {__version__}, with {packages.NAMES}, to {target.runtime.folder}")
     _say(f"Would put the `ctxcore` command in {Launcher(target.config).folder()}")
+    _say(f"Would put the mod in {mod_folder.path(target.config.config_dir)}")
     print(difference(target.path, before, after) or f"{target.path} would stay as it is")
 
 
-def _notes(installed: installer.Installed, config: Config) -> list[str]:
+def _notes(change: installer.Change, config: Config) -> list[str]:
     """What became of the things that the user had."""
-    notes = [f"Backup: {installed.backup}"] if installed.backup else []
-    call = entries.line_call(installed.after)
+    notes = [f"Backup: {change.backup}"] if change.backup else []
+    call = entries.line_call(change.after)
     if call and line_entry.carried(call).role == other_line.REPLACED:
         notes.append("Your status line is off until you uninstall.")
     elif call and line_entry.carried(call).command:
         notes.append("Your status line keeps running, above ours.")
     elif not call and (
-        entries.line_runs_ours(installed.after) or script_runs_our_line(installed.after, config)
+        entries.line_runs_ours(change.after) or script_runs_our_line(change.after, config)
     ):
         notes.append("Your status line already runs ours from inside, so it was left as it is.")
-    if ctx_guard.hooks(installed.before):
+    if ctx_guard.hooks(change.before):
         notes.append("Replaced the ctx-guard.mjs hooks. Your CTX_GUARD_* variables still apply.")
-    if ctx_guard.is_mentioned(installed.after):
+    if ctx_guard.is_mentioned(change.after):
         notes.append("A hook of yours uses ctx-guard.mjs among other things; it was left as it is.")
     return notes
 
 
-def _obstacles(installed: installer.Installed, invocation: Invocation) -> list[str]:
+def _obstacles(change: installer.Change, invocation: Invocation) -> list[str]:
     """What keeps the user from seeing all that was registered."""
     obstacles = []
     layers = invocation.layers()
     winner = settings.deciding(layers, "statusLine")
-    if entries.line_call(installed.after) and winner and not entries.line_runs_ours(winner.values):
+    if entries.line_call(change.after) and winner and not entries.line_runs_ours(winner.values):
         obstacle = f"In this directory the status line of {winner.path} wins"
         if winner.scope != settings.MANAGED:
             obstacle += "; `ctxcore install --project` adds ours to it"
         obstacles.append(obstacle + ".")
     if settings.value(layers, "disableAllHooks"):
         obstacles.append("disableAllHooks is set, so Claude Code runs neither script.")
-    registered = {hook.event for hook in entries.hooks(installed.after) if hook.runs_ours}
+    registered = {hook.event for hook in entries.hooks(change.after) if hook.runs_ours}
     if left_out := [event for event in hook_entries.EVENTS if event not in registered]:
         obstacles.append(
             f"Your Claude Code is too old for {' and '.join(left_out)} hooks."
@@ -152,7 +156,9 @@ def _provide_command(config: Config) -> None:
     except UserError as error:
         _say(f"There is no `ctxcore` command: {error}")
         return
-    if launcher.is_on_path():
+    if launcher.is_someone_elses():
+        _say(f"There already is a `ctxcore` in {launcher.folder()}; it was left as it is.")
+    elif launcher.is_on_path():
         _say(f"The `ctxcore` command is in {launcher.folder()}.")
     else:
         _say(f"The `ctxcore` command is in {launcher.folder()}, which is not on your PATH yet;")
@@ -160,14 +166,13 @@ def _provide_command(config: Config) -> None:
 
 
 def _provide_packages(copy: Runtime, invocation: Invocation) -> bool:
-    packages.copy_from_here(copy)
-    if not packages.missing(copy):
-        return True
-    _say(f"Fetching {packages.NAMES} into {packages.folder(copy)} ...")
     try:
-        packages.fetch(copy, invocation.trusted_env())
-    except UserError as error:
-        _say(f"That failed: {error}")
+        packages.copy_from_here(copy)
+        if packages.missing(copy):
+            _say(f"Fetching {packages.NAMES} into {packages.folder(copy)} ...")
+            packages.fetch(copy, invocation.trusted_env())
+    except (UserError, OSError) as error:
+        _say(f"Could not get {packages.NAMES}: {error}")
         _say(
             "The line and the warnings work, but no history is kept, and `audit`, `floor` and"
             " `tune` are missing. Run `ctxcore install` again when you are online, or:"
@@ -181,13 +186,11 @@ def _start_history(copy: Runtime, config: Config) -> None:
     if not config.history:
         _say("History is kept only when you run a report, as CTX_GUARD_HISTORY is 0.")
         return
-    _say(
-        f"History is kept in {config.state_dir} whenever a session starts or ends: numbers, ids"
-        " and directory names, never text. CTX_GUARD_HISTORY=0 turns that off."
-    )
+    _say(f"History is kept in {config.state_dir} whenever a session starts or ends.")
+    _say("It holds numbers, ids and directory names, never text. CTX_GUARD_HISTORY=0 stops it.")
     done = subprocess.run(
         [copy.python(), "-E", str(copy.main), "history"],
-        env=keep_history.safe_env(config.env),
+        env=config.env,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

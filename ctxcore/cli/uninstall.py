@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import argparse
 
+from ctxcore.claude import settings
 from ctxcore.cli import options
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
+from ctxcore.jsonio import obj, text
 from ctxcore.setup import entries, installer
+from ctxcore.setup.backups import Backups
 from ctxcore.setup.settings_file import SettingsFile
 from ctxcore.setup.target import Target, difference
 
@@ -49,6 +52,18 @@ def _report(target: Target, removed: installer.Removed) -> list[str]:
         sentences.append(f"Backup: {removed.backup}")
     if removed.still_used_by:
         sentences.append(f"Its files stay for the sake of {', '.join(removed.still_used_by)}")
+    if removed.was_registered and (tuned := _left_by_tune(target)):
+        sentences.append(f"What `tune` set stays in the file: {', '.join(tuned)}")
     if removed.was_registered:
         sentences.append(f"Your history is kept, in {target.config.state_dir}")
     return sentences
+
+
+def _left_by_tune(target: Target) -> list[str]:
+    """These are settings of Claude Code's own, and go on saving money without us."""
+    values = settings.read(target.path)
+    changes = settings.read(str(Backups(target.config.config_dir).tuned)).get("changes")
+    if not isinstance(changes, list):
+        return []
+    names = {text(obj(change).get("setting")) for change in changes}
+    return sorted(names & values.keys())

@@ -21,7 +21,10 @@ if TYPE_CHECKING:
     from ctxcore.config import Config
     from ctxcore.jsonio import Object
 
-REPLACED, INHERITED = "replaced", "inherited"
+# The earlier line's role, if it is not simply kept: turned off, or taken from a weaker file.
+REPLACED = "replaced"
+INHERITED = "inherited"
+# In seconds: how long our line waits for theirs, and how long theirs may run.
 PATIENCE = 0.8
 GIVE_UP = 30
 # Later than this, as after a restart, a run's process id may belong to something else.
@@ -186,12 +189,15 @@ source, output, ended, seconds, *argv = sys.argv[1:]
 with open(source, "rb") as file:
     stdin = file.read()
 os.unlink(source)
-with tempfile.TemporaryFile() as printed, open(ended, "w") as end:
-    end.write("ended")  # reaches the disk when the file closes, whatever happens below
-    subprocess.run(argv, input=stdin, stdout=printed, timeout=int(seconds), check=True)
-    printed.seek(0)
-    with open(output, "wb") as file:
-        file.write(printed.read())
+try:
+    with tempfile.TemporaryFile() as printed:
+        subprocess.run(argv, input=stdin, stdout=printed, timeout=int(seconds), check=True)
+        printed.seek(0)
+        with open(output, "wb") as file:
+            file.write(printed.read())
+finally:
+    with open(ended, "w") as file:
+        file.write("ended")
 """
 
     def _spawn(command: str, source: str, output: str, ended: str, env: Mapping[str, str]) -> int:
@@ -215,7 +221,8 @@ with tempfile.TemporaryFile() as printed, open(ended, "w") as end:
 
 else:
     _WATCHER = '/bin/sh -c "$1" >>"$2" || : >"$2"; echo ended >>"$3"'
-    _SIGKILL, _SIGPIPE = 9, 13
+    _SIGKILL = 9
+    _SIGPIPE = 13
 
     def _spawn(command: str, source: str, output: str, ended: str, env: Mapping[str, str]) -> int:
         stdin = system.open_file(source)

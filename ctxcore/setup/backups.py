@@ -19,6 +19,7 @@ _PATTERN = "settings*.json.ctxcore-*.bak"
 class Backups:
     def __init__(self, config_dir: str) -> None:
         self.folder = Path(config_dir, FOLDER)
+        self.tuned = self.folder / "tuned.json"  # what `tune --apply` changed
 
     def add(self, settings_path: str, content: bytes, now: float) -> Path:
         stamp = time.strftime("%Y%m%d-%H%M%S", time.localtime(now))
@@ -49,7 +50,3 @@ class Backups:
         for path in backups[newest:]:
             if path.name not in needed:
                 path.unlink()
-
-    def remove_if_empty(self) -> None:
-        if not any(self.folder.glob("[!.]*")):
-            shutil.rmtree(self.folder, ignore_errors=True)

@@ -14,6 +14,7 @@ import sys
 from typing import NamedTuple
 
 from ctxcore.claude import shell
+from ctxcore.claude.own_scripts import mentions
 from ctxcore.scripts import other_line
 from ctxcore.setup import runtime
 
@@ -107,11 +108,6 @@ def _options(theirs: Theirs) -> str:
     if theirs.role:
         options += f" --as {theirs.role}"
     return options
-
-
-def mentions(command: str, script: str) -> bool:
-    """True also where the call is nested too deeply for `find`."""
-    return bool(re.search(rf"""ctxcore(-runtime)?[/\\]{re.escape(script)}\b""", command))
 
 
 def find(command: str, script: str) -> Call | None:

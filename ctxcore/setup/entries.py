@@ -6,9 +6,9 @@ import shlex
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ctxcore.claude.own_scripts import HOOK, STATUSLINE, mentions
 from ctxcore.jsonio import Object, obj, text
 from ctxcore.setup import commands
-from ctxcore.setup.runtime import HOOK, STATUSLINE
 
 
 class Hook(NamedTuple):
@@ -31,7 +31,7 @@ class Hook(NamedTuple):
 
     @property
     def runs_ours(self) -> bool:
-        return commands.mentions(self.command, HOOK)
+        return mentions(self.command, HOOK)
 
 
 def hooks(values: Object) -> list[Hook]:
@@ -56,7 +56,7 @@ def line_call(values: Object) -> commands.Call | None:
 
 
 def line_runs_ours(values: Object) -> bool:
-    return commands.mentions(line_command(values), STATUSLINE)
+    return mentions(line_command(values), STATUSLINE)
 
 
 def is_installed(values: Object) -> bool:

@@ -6,16 +6,18 @@ import json
 import os
 import shlex
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from ctxcore import files
-from ctxcore.claude import shell
+from ctxcore.claude import repository, shell
 from ctxcore.config import Config
 from ctxcore.setup import runtime
 
 _USUAL_FOLDERS = (".local/bin", "bin")
 # Folders on PATH that a tool rewrites, or that are there for one project only.
 _MANAGED_BY_A_TOOL = {"shims", "node_modules", "versions", "envs", "installs", ".cache"}
+_MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 # One launcher serves every config folder. This line lists their copies, newest first.
 _MARK = "Written by `ctxcore install` for "
 _GONE = "ctxcore: its files are gone; install it again"
@@ -71,14 +73,31 @@ class Launcher:
                 copies = _copies(path)
                 if copies == [self._copy]:
                     path.unlink()
+                    self._remove_if_empty(folder)
                 elif self._copy in copies:
                     self._write(path, [copy for copy in copies if copy != self._copy])
+
+    def command(self) -> str:
+        """What the user can type right now."""
+        if self.is_on_path():
+            return "ctxcore"
+        path = self.folder() / "ctxcore"
+        if sys.platform != "win32" and self.folder() == self._home / _USUAL_FOLDERS[0]:
+            return self._from_home(path)
+        return shell.quote(str(path))
 
     def how_to_add_to_path(self) -> str:
         if sys.platform == "win32":
             return f"add {self.folder()} to your Path (Settings, Environment variables)"
         folder = _for_sh(self._from_home(self.folder()))
         return f'add this to your shell\'s profile: export PATH={folder}:"$PATH"'
+
+    def _remove_if_empty(self, folder: Path) -> None:
+        """Only the folder that `put_in_place` makes where there is none."""
+        if folder == self._home / _USUAL_FOLDERS[0]:
+            with suppress(OSError):  # it holds something else
+                folder.rmdir()
+                folder.parent.rmdir()
 
     def _candidates(self) -> list[Path]:
         usual = [self._home / name for name in _USUAL_FOLDERS]
@@ -87,10 +106,12 @@ class Launcher:
     def _is_the_users_own(self, folder: Path) -> bool:
         if self._home not in folder.parents or not os.access(folder, os.W_OK):
             return False
-        is_environment = any(
-            (folder.parent / name).exists() for name in ("pyvenv.cfg", "conda-meta")
-        )
-        return not is_environment and not _MANAGED_BY_A_TOOL & set(folder.parts)
+        if _MANAGED_BY_A_TOOL & set(folder.relative_to(self._home).parts):
+            return False
+        if any((folder.parent / name).exists() for name in _MARKS_OF_AN_ENVIRONMENT):
+            return False
+        checkout = repository.checkout(str(folder))
+        return checkout is None or self._home not in Path(checkout).parents
 
     def _from_home(self, path: Path) -> str:
         """So that the launcher works in another home too."""
@@ -101,14 +122,8 @@ class Launcher:
     def _write(self, path: Path, copies: list[str]) -> None:
         mark = _MARK + json.dumps(copies)
         python = self._from_home(Path(runtime.interpreter()))
-        if path.suffix == ".cmd":
-            content = _batch_file(mark, copies, python)
-        else:
-            python = (
-                _for_sh(python) if sys.platform == "win32" else f'"$copy/{runtime.PYTHON_LINK}"'
-            )
-            words = " ".join(map(_for_sh, copies))
-            content = os.fsencode(_SH.format(mark=mark, copies=words, python=python, gone=_GONE))
+        write = _batch_file if path.suffix == ".cmd" else _shell_script
+        content = write(mark, copies, python)
         files.replace(path, content, new_mode=0o755)
 
 
@@ -137,6 +152,12 @@ def _for_sh(path: str) -> str:
 def _for_cmd(path: str) -> str:
     path = path.replace("%", "%%").replace("/", "\\")
     return f'"%USERPROFILE%{path[1:]}"' if path.startswith("~\\") else f'"{path}"'
+
+
+def _shell_script(mark: str, copies: list[str], python: str) -> bytes:
+    word = _for_sh(python) if sys.platform == "win32" else f'"$copy/{runtime.PYTHON_LINK}"'
+    words = " ".join(map(_for_sh, copies))
+    return os.fsencode(_SH.format(mark=mark, copies=words, python=word, gone=_GONE))
 
 
 def _batch_file(mark: str, copies: list[str], python: str) -> bytes:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
+from ctxcore.claude.own_scripts import STATUSLINE
 from ctxcore.jsonio import Object, number, obj, text
 from ctxcore.scripts.other_line import INHERITED, REPLACED
 from ctxcore.setup import commands, entries
 from ctxcore.setup.commands import Call, Theirs
-from ctxcore.setup.runtime import STATUSLINE, Runtime
+from ctxcore.setup.runtime import Runtime
 
 REFRESH_SECONDS = 5
 
@@ -35,6 +36,12 @@ def carried(call: Call) -> Theirs:
     while inner := commands.find(theirs.command, STATUSLINE):
         theirs = inner.theirs
     return theirs
+
+
+def own(call: Call) -> Theirs:
+    """The line that this very file had, and gets back."""
+    theirs = carried(call)
+    return commands.NOTHING if theirs.role == INHERITED else theirs
 
 
 def shown_beside(values: Object) -> Object:
@@ -72,15 +79,13 @@ def add(values: Object, copy: Runtime, choice: Choice | None, inherited: Inherit
 def _theirs(
     entry: Object, call: Call | None, choice: Choice | None, inherited: Inherited | None
 ) -> Theirs:
-    own = carried(call) if call else _theirs_of(entry)
-    if own.role == INHERITED:
-        own = commands.NOTHING
-    was_alone = call is not None and (own.role == REPLACED or not carried(call).command)
+    earlier = own(call) if call else _theirs_of(entry)
+    was_alone = call is not None and (earlier.role == REPLACED or not carried(call).command)
     if choice is Choice.REPLACE or (choice is None and was_alone):
-        return own._replace(role=REPLACED)
-    if not own.command and inherited:
+        return earlier._replace(role=REPLACED)
+    if not earlier.command and inherited:
         return Theirs(inherited.command, _theirs_of(inherited.entry).every, INHERITED)
-    return own._replace(role="")
+    return earlier._replace(role="")
 
 
 def remove(values: Object) -> None:
@@ -88,9 +93,7 @@ def remove(values: Object) -> None:
     call = entries.line_call(values)
     if call is None:
         return
-    theirs = carried(call)
-    if theirs.role == INHERITED:
-        theirs = commands.NOTHING
+    theirs = own(call)
     if call.has_other_commands:
         theirs = theirs._replace(command=call.replaced_by(theirs.command))
     if theirs.command:

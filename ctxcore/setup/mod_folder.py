@@ -13,11 +13,14 @@ from pathlib import Path
 
 import ctxcore
 from ctxcore import files
-from ctxcore.setup.runtime import HOOK, Runtime
+from ctxcore.claude.own_scripts import HOOK
+from ctxcore.setup.runtime import Runtime
 
 NAME = "ctxcore"
+SOURCE = "skills-dir"  # Claude Code's name for where such a plugin comes from
+PLUGIN_ID = f"{NAME}@{SOURCE}"
 _LAUNCH = ".claude-plugin/launch.json"
-_SOURCE = Path(ctxcore.__file__).with_name("mod")
+_SCRIPTS = Path(ctxcore.__file__).with_name("mod")
 # Tried in turn if the installed Python is gone, as it is when the folder is synced elsewhere.
 _OTHER_PYTHONS = [["python3"], ["python"], ["py", "-3"]]
 
@@ -40,22 +43,34 @@ def is_taken(config_dir: str) -> bool:
     return any(path(config_dir).glob("[!.]*")) and not is_in_place(config_dir)
 
 
+def is_current(config_dir: str) -> bool:
+    return not _changed(config_dir)
+
+
 def put_in_place(config_dir: str) -> None:
+    """Writes only what differs, because Claude Code reloads a mod whose files change."""
     if is_taken(config_dir):
         return
     folder = files.hidden_folder(path(config_dir))
+    for name, content in _changed(config_dir).items():
+        files.replace(folder / name, content)
+
+
+def _changed(config_dir: str) -> dict[str, bytes]:
+    folder = path(config_dir)
     copy = Runtime(config_dir)
-    for name, content in contents(folder, copy.python(), copy.folder / HOOK).items():
-        # Claude Code reloads a mod whose files change.
-        if not (folder / name).is_file() or (folder / name).read_bytes() != content:
-            files.replace(folder / name, content)
+    return {
+        name: content
+        for name, content in contents(folder, copy.python(), copy.folder / HOOK).items()
+        if not (folder / name).is_file() or (folder / name).read_bytes() != content
+    }
 
 
 def remove(config_dir: str) -> None:
     if not is_in_place(config_dir):
         return
     shutil.rmtree(path(config_dir), ignore_errors=True)
-    made_by_the_client = Path(config_dir, f"plugins/data/{NAME}-skills-dir")
+    made_by_the_client = Path(config_dir, f"plugins/data/{NAME}-{SOURCE}")
     for folder in path(config_dir).parent, made_by_the_client:
         with suppress(OSError):  # it holds something else
             folder.rmdir()
@@ -74,8 +89,8 @@ def contents(folder: Path, python: str, hook_script: Path) -> dict[str, bytes]:
     return {
         ".claude-plugin/plugin.json": _json(manifest),
         _LAUNCH: _json(launch),
-        "hooks/hooks.json": (_SOURCE / "hooks.json").read_bytes(),
-        "hooks/register.js": (_SOURCE / "register.js").read_bytes(),
+        "hooks/hooks.json": (_SCRIPTS / "hooks.json").read_bytes(),
+        "hooks/register.js": (_SCRIPTS / "register.js").read_bytes(),
     }
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import re
 import shutil
@@ -15,23 +16,27 @@ from importlib import metadata
 from pathlib import Path
 
 from ctxcore import private_packages
-from ctxcore.claude import records, shell
+from ctxcore.claude import shell
 from ctxcore.errors import UserError
 from ctxcore.setup import runtime
 from ctxcore.setup.runtime import Runtime
 
 # The least version of each, as in pyproject.toml.
 REQUIRED = {"msgspec": "0.18", "rich": "13", "jinja2": "3.1"}
-NAMES = "msgspec, rich and jinja2"
-_REQUIREMENTS = [f"{name}>={least}" for name, least in REQUIRED.items()]
+NAMES = ", ".join(REQUIRED)
 # With pip's own patience, an install without a network would take minutes.
 _TIMEOUT_SECONDS = "8"
 # Two choices of the user's that are about shared folders, and that forbid a private one.
 _PIP_OVERRIDES = {"PIP_USER": "0", "PIP_REQUIRE_VIRTUALENV": "0"}
-_LIST_MISSING = """
-import importlib.util, sys
+# Python puts the current folder first on its path, where a project's own files would be loaded.
+_RUN_PIP = "import sys; del sys.path[0]; import runpy; runpy.run_module('pip', run_name='__main__')"
+_FIND_PIP = "import sys; del sys.path[0]; import pip"
+_PRINT_PATH = """
+import sys
 sys.path[0] = sys.argv[1]
-print(*(name for name in sys.argv[2:] if not importlib.util.find_spec(name)))
+from ctxcore import private_packages
+private_packages.activate()
+print(ascii(sys.path))
 """
 
 
@@ -39,12 +44,10 @@ def explain(error: ModuleNotFoundError, command: str) -> Exception:
     """What to raise in place of a failed import."""
     if error.name not in REQUIRED:
         return error
-    program = "ctxcore" if runtime.PACKAGE.parent.name == runtime.FOLDER else _as_module()
+    program = "ctxcore"
+    if runtime.PACKAGE.parent.name != runtime.FOLDER:
+        program = shell.join([sys.executable, str(runtime.PACKAGE / "__main__.py")])
     return UserError(f"{command} needs {error.name}; `{program} install` fetches it")
-
-
-def _as_module() -> str:
-    return shell.join([sys.executable, "-m", "ctxcore"])
 
 
 def folder(copy: Runtime) -> Path:
@@ -53,15 +56,14 @@ def folder(copy: Runtime) -> Path:
 
 def missing(copy: Runtime) -> list[str]:
     """Those that the copy's interpreter finds neither in the copy nor among its own."""
-    if _are_all_in([str(folder(copy))]):
-        return []
-    argv = [copy.python(), "-E", "-c", _LIST_MISSING, str(folder(copy)), *REQUIRED]
-    return subprocess.run(argv, capture_output=True, text=True).stdout.split()
+    argv = [copy.python(), "-E", "-c", _PRINT_PATH, str(copy.folder)]
+    printed = subprocess.run(argv, capture_output=True, text=True).stdout
+    return _missing_from(ast.literal_eval(printed) if printed else [])
 
 
 def copy_from_here(copy: Runtime) -> None:
     """Under pipx, uvx or a venv they are already on this machine, and no network is needed."""
-    if _are_all_in([str(folder(copy))]) or not _are_all_in(sys.path):
+    if not _missing_from([str(folder(copy))]) or _missing_from(sys.path):
         return
     distributions = _with_dependencies()
     if not all(distribution.files for distribution in distributions):
@@ -80,11 +82,11 @@ def fetch(copy: Runtime, env: Mapping[str, str]) -> None:
     installer = next(_installers(env), None)
     if installer is None:
         raise UserError("this Python has no pip; install pip or uv")
+    requirements = [f"{name}>={least}" for name, least in REQUIRED.items()]
     with _staging(copy) as staging:
         done = subprocess.run(
-            [*installer, "--quiet", "--target", str(staging), *_REQUIREMENTS],
+            [*installer, "--quiet", "--target", str(staging), *requirements],
             env={**env, **_PIP_OVERRIDES, "UV_HTTP_TIMEOUT": _TIMEOUT_SECONDS},
-            cwd=staging,  # `python -m` would load a project's own pip.py
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -106,11 +108,8 @@ def _installers(env: Mapping[str, str]) -> Iterator[list[str]]:
     install = ["install", "--retries", "0", "--timeout", _TIMEOUT_SECONDS]
     install += ["--no-input", "--disable-pip-version-check"]
     for candidate in sys.executable, python:
-        has_pip = subprocess.run(
-            [candidate, "-c", "import pip"], cwd=sys.prefix, capture_output=True
-        )
-        if has_pip.returncode == 0:
-            yield [candidate, "-m", "pip", *install]
+        if subprocess.run([candidate, "-c", _FIND_PIP], capture_output=True).returncode == 0:
+            yield [candidate, "-c", _RUN_PIP, *install]
     # The wheel that `venv` takes its pip from. Debian keeps it in a folder of its own.
     bundled = Path(sysconfig.get_path("stdlib"), "ensurepip/_bundled")
     for wheel in Path(sysconfig.get_config_var("WHEEL_PKG_DIR") or bundled).glob("pip-*.whl"):
@@ -119,14 +118,22 @@ def _installers(env: Mapping[str, str]) -> Iterator[list[str]]:
         yield [str(uv), "pip", "install", "--python", python]
 
 
-def _are_all_in(path: list[str]) -> bool:
-    for name, least in REQUIRED.items():
-        installed = next(iter(metadata.distributions(name=name, path=path)), None)
-        if installed is None:
-            return False
-        if records.version_tuple(installed.version) < records.version_tuple(least):
-            return False
-    return True
+def _missing_from(path: list[str]) -> list[str]:
+    """A version that is too old counts as missing."""
+    return [
+        name
+        for name, least in REQUIRED.items()
+        if _release(_version_in(path, name)) < _release(least)
+    ]
+
+
+def _version_in(path: list[str], name: str) -> str:
+    installed = next(iter(metadata.distributions(name=name, path=path)), None)
+    return installed.version if installed else ""
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def _with_dependencies() -> list[metadata.Distribution]:
@@ -154,6 +161,6 @@ def _staging(copy: Runtime) -> Iterator[Path]:
         staging = Path(scratch, "packages")
         staging.mkdir()
         yield staging
-        if not _are_all_in([str(final)]):  # another install may have been faster
+        if _missing_from([str(final)]):  # another install may have been faster
             shutil.rmtree(final, ignore_errors=True)
             staging.rename(final)

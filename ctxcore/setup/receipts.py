@@ -35,6 +35,9 @@ class Receipts:
     def of(self, settings_path: str) -> Receipt | None:
         return self.by_file.get(_key(settings_path))
 
+    def files_other_than(self, settings_path: str) -> list[str]:
+        return [path for path in self.by_file if path != _key(settings_path)]
+
     def backups(self) -> set[str]:
         return {receipt.backup for receipt in self.by_file.values() if receipt.backup}
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
+from ctxcore.claude.own_scripts import HOOK
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object, obj
 from ctxcore.setup import commands, ctx_guard, entries, hook_entries, line_entry
 from ctxcore.setup.line_entry import Choice, Inherited
-from ctxcore.setup.runtime import HOOK, Runtime
+from ctxcore.setup.runtime import Runtime
 
 
 class Plan(NamedTuple):

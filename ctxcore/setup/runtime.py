@@ -7,13 +7,15 @@ import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from ctxcore import bundle, files, system
+from ctxcore import bundle, files, private_packages, system
+from ctxcore.claude.own_scripts import HOOK, STATUSLINE
 from ctxcore.setup import bytecode
 
-FOLDER = "ctxcore-runtime"
-STATUSLINE, HOOK = "statusline.py", "hook.py"
+FOLDER = private_packages.COPY_FOLDER
 # A link to the interpreter, so that the settings need not name one of this machine.
 PYTHON_LINK = "python"
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -48,21 +50,28 @@ class Runtime:
         assignment = re.search(r'__version__ = "([\w.]+)"', source)
         return assignment.group(1) if assignment else None
 
-    def put_in_place(self) -> None:
-        """Build the package aside, then swap it in, so that no run sees half of each."""
+    @contextmanager
+    def replacing(self) -> Iterator[Runtime]:
+        """Builds a new copy aside, to be tried. It is swapped in unless that raises."""
         files.hidden_folder(self.folder)
         for left_by_a_kill in self.folder.glob(_STAGING + "*"):
             shutil.rmtree(left_by_a_kill, ignore_errors=True)
-        staging = Path(tempfile.mkdtemp(prefix=_STAGING, dir=self.folder))
+        new = Runtime(tempfile.mkdtemp(prefix=_STAGING, dir=self.folder))
         try:
-            _build(staging)
-            if (self.folder / "ctxcore").exists():
-                system.os.replace(str(self.folder / "ctxcore"), str(staging / "old"))
-            for name in "ctxcore", STATUSLINE, HOOK, PYTHON_LINK:
-                if (staging / name).exists():
-                    system.os.replace(str(staging / name), str(self.folder / name))
+            _build(new.folder)
+            yield new
+            self._take_files_of(new)
         finally:
-            shutil.rmtree(staging, ignore_errors=True)
+            shutil.rmtree(new.folder.parent, ignore_errors=True)
+            files.remove_if_unused(self.folder)
+
+    def _take_files_of(self, new: Runtime) -> None:
+        """The package moves as a whole, so that no run sees half of each version."""
+        if (self.folder / "ctxcore").exists():
+            system.replace(str(self.folder / "ctxcore"), str(new.folder / "old"))
+        for name in "ctxcore", STATUSLINE, HOOK, PYTHON_LINK:
+            if (new.folder / name).exists():
+                system.replace(str(new.folder / name), str(self.folder / name))
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)

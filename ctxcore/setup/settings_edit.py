@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -16,11 +15,10 @@ from ctxcore.setup.settings_file import SettingsFile
 
 # Each attempt waits for `locks.WAIT`, and an install holds the lock for a few seconds.
 _LOCK_ATTEMPTS = 15
-_BUSY = 11  # the number that `FolderLock` gives up with
 
 
 class Edit:
-    """A settings file as it was when the lock was taken. It can be saved once."""
+    """A settings file as it is now. It can be saved once, inside `locked`."""
 
     def __init__(self, config_dir: str, path: str, now: float) -> None:
         self.file = SettingsFile(path)
@@ -52,12 +50,19 @@ class Edit:
 def editing(config_dir: str, path: str, now: float) -> Iterator[Edit]:
     """Raises UserError, with nothing written, if the file cannot be read or changed."""
     SettingsFile(path).check_writable()
+    with locked(config_dir):
+        yield Edit(config_dir, path, now)
+
+
+@contextmanager
+def locked(config_dir: str) -> Iterator[None]:
+    """Keeps every other ctxcore from the settings and the copy, and tidies the backups."""
     backups = Backups(config_dir)
     with ExitStack() as stack:
         _lock(stack, backups.folder)
         backups.take_in_exposed()
         try:
-            yield Edit(config_dir, path, now)
+            yield
         finally:
             backups.prune(Receipts(config_dir).backups())
 
@@ -66,10 +71,8 @@ def _lock(stack: ExitStack, folder: Path) -> None:
     for _ in range(_LOCK_ATTEMPTS):
         try:
             stack.enter_context(locks.FolderLock(str(files.hidden_folder(folder))))
-        except OSError as error:
-            # An uninstall that ends just now takes the folder with it.
-            if error.errno not in (_BUSY, errno.ENOENT):
-                raise
+        except (BlockingIOError, FileNotFoundError):  # held, or an uninstall took the folder
+            continue
         else:
             return
     raise UserError("another ctxcore is changing the settings; try again when it has finished")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ctxcore import files, system
 from ctxcore.claude import settings, shell
+from ctxcore.claude.own_scripts import STATUSLINE, mentions
 from ctxcore.config import PREFIX, Config
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object, obj, text
@@ -25,7 +26,7 @@ from ctxcore.setup import (
 )
 from ctxcore.setup.line_entry import Choice, Inherited
 from ctxcore.setup.receipts import Receipt, Receipts
-from ctxcore.setup.runtime import STATUSLINE, Runtime
+from ctxcore.setup.runtime import Runtime
 from ctxcore.setup.settings_file import SettingsFile
 
 
@@ -48,7 +49,7 @@ class Target:
         )
         self.path = os.path.normpath(path or default)
         # A line that a local file inherits may hold a secret, so that file only points to it.
-        name = f"line-{system.digest(os.fsencode(self.path)):x}"
+        name = f"line-{system.digest(os.fsencode(os.path.normcase(os.path.realpath(self.path)))):x}"
         self._inherited_copy = self._backups.folder / name
 
     def receipt(self) -> Receipt | None:
@@ -61,6 +62,20 @@ class Target:
             for layer in self._weaker_layers()
             if layer.scope == settings.LOCAL and entries.is_installed(layer.values)
         ]
+
+    def other_installs(self) -> list[Target]:
+        """The other files that an install changed, and that still hold our entries."""
+        receipts = Receipts(self.config.config_dir)
+        return [
+            self._at(path)
+            for path in receipts.files_other_than(self.path)
+            if entries.is_installed(settings.read(path))
+        ]
+
+    def _at(self, path: str) -> Target:
+        if path.endswith(".local.json"):
+            return Target(self.config, str(Path(path).parents[1]), path)
+        return Target(self.config, None)
 
     def plan(self, line: Choice | None = None) -> registration.Plan:
         receipt = self.receipt()
@@ -111,8 +126,8 @@ class Target:
     def _inherited(self) -> Inherited | None:
         for layer in reversed(self._weaker_layers()):
             call = entries.line_call(layer.values)
-            if call and layer.scope == settings.LOCAL:
-                continue  # about to be taken out
+            if call and layer.scope == settings.LOCAL and not line_entry.own(call).command:
+                continue  # ours is about to be taken out of it, and no line will be left
             if layer.values.get("statusLine"):
                 entry = line_entry.shown_beside(layer.values)
                 return Inherited(entry, self._run_inherited()) if entry.get("command") else None
@@ -147,7 +162,7 @@ def script_runs_our_line(values: Object, config: Config) -> bool:
             script = system.read_file(path, limit=1 << 20).decode(errors="replace")
         except OSError:  # not a file, or a large program
             continue
-        if commands.mentions(script, STATUSLINE):
+        if mentions(script, STATUSLINE):
             return True
     return False
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ctxcore import log
+from ctxcore.claude.own_scripts import HOOK
 from ctxcore.claude.shell import shell_argv
 from ctxcore.jsonio import obj, text
-from ctxcore.setup.runtime import HOOK
 from ctxcore.setup.sample import sample
 
 _PATIENCE_SECONDS = 20

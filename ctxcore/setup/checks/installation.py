@@ -77,7 +77,7 @@ def _try_plain(survey: Survey, registered: Registered) -> Finding:
 
 
 def _try(survey: Survey, registered: Registered, command: str) -> Finding:
-    env = {**survey.trusted_env, "NO_COLOR": "1"}
+    env = {**survey.trusted_env, "NO_COLOR": "1", "CLAUDE_CONFIG_DIR": survey.config.config_dir}
     seconds = []
     for _ in range(_TRIALS):
         result = trial.run(command, registered.script, env, survey.directory, survey.now)

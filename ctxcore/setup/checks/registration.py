@@ -11,11 +11,10 @@ from ctxcore.jsonio import obj
 from ctxcore.setup import ctx_guard, entries, hook_entries
 from ctxcore.setup.backups import Backups
 from ctxcore.setup.checks.finding import Finding, failure, note, ok
-from ctxcore.setup.checks.survey import INSTALL, INSTALL_HERE, Survey, reinstall
+from ctxcore.setup.checks.survey import ASK_ADMINISTRATOR, INSTALL, INSTALL_HERE, Survey, reinstall
 from ctxcore.setup.settings_file import SettingsFile
 from ctxcore.setup.target import script_runs_our_line
 
-_ASK = "ask your administrator"
 _MATCHES_ALL = (None, "", "*")
 
 
@@ -26,9 +25,15 @@ def settings_files(survey: Survey) -> Iterator[Finding]:
         except (UserError, OSError) as error:
             yield failure(str(error), "repair the file; Claude Code skips all of it")
     if switched_off := survey.hooks_are_off():
-        layer, key = switched_off
-        fix = _ASK if layer.scope == settings.MANAGED else f"remove it from {layer.path}"
-        yield failure(f"{key} stops the line and the hooks", fix)
+        fix = f"remove it from {switched_off.layer.path}"
+        if switched_off.layer.scope == settings.MANAGED:
+            fix = ASK_ADMINISTRATOR
+        yield failure(f"{switched_off.key} stops the line and the hooks", fix)
+    if len(survey.config.config_dirs) > 1:
+        yield note(
+            "CLAUDE_CONFIG_DIR is a list, which Claude Code would take for one folder's name;"
+            f" these checks are of {survey.config.config_dir}"
+        )
     if exposed := Backups(survey.config.config_dir).exposed():
         yield failure(
             f"a backup that may hold keys is where git can take it: {exposed[0]}", INSTALL
@@ -42,7 +47,7 @@ def status_line(survey: Survey) -> Iterator[Finding]:
     if winner and winner in ours:
         yield _our_line(winner)
     elif winner and ours:
-        fix = _ASK if winner.scope == settings.MANAGED else INSTALL_HERE
+        fix = ASK_ADMINISTRATOR if winner.scope == settings.MANAGED else INSTALL_HERE
         yield failure(f"shadowed by the status line in {winner.path}", fix)
     elif any(receipt and receipt.hooks_only for receipt in receipts):
         yield note("not registered, as you chose with `--line skip`")

@@ -51,8 +51,17 @@ def prices(survey: Survey) -> Iterator[Finding]:
 
 
 def folder(survey: Survey) -> Iterator[Finding]:
-    state_dir = survey.config.state_dir
-    nearest = sessions = os.path.abspath(state_dir + "/sessions")
+    yield from map(_probe, _state_dirs(survey))
+
+
+def _state_dirs(survey: Survey) -> list[str]:
+    """A project may choose its own for its chats, but not for the history."""
+    return list(dict.fromkeys([survey.config.state_dir, survey.history_config.state_dir]))
+
+
+def _probe(state_dir: str) -> Finding:
+    sessions = os.path.abspath(state_dir + "/sessions")
+    nearest = sessions
     while not os.path.exists(nearest) and nearest != os.path.dirname(nearest):
         nearest = os.path.dirname(nearest)
     try:
@@ -60,12 +69,11 @@ def folder(survey: Survey) -> Iterator[Finding]:
             probe.write(b"x")
             locks.try_lock(probe.fileno())
     except locks.Unsupported:
-        yield note(f"{state_dir} is on a file system without locks; marker files stand in for them")
+        return note(f"{state_dir} is on a file system without locks; marker files stand in")
     except OSError as error:
         message = f"cannot write to {sessions} ({error.strerror}), so the step warnings are silent"
-        yield failure(message, "make it writable, or set CTX_GUARD_STATE_DIR")
-    else:
-        yield ok(f"{state_dir} is writable")
+        return failure(message, "make it writable, or set CTX_GUARD_STATE_DIR")
+    return ok(f"{state_dir} is writable")
 
 
 def history(survey: Survey) -> Iterator[Finding]:
@@ -85,10 +93,10 @@ def history(survey: Survey) -> Iterator[Finding]:
 
 
 def logged_errors(survey: Survey) -> Iterator[Finding]:
-    folders = dict.fromkeys([survey.config.state_dir, survey.history_config.state_dir])
     findings = []
-    for state_dir in folders:
-        recent = [entry for entry in log.read(state_dir) if entry[0] > log.stamp(survey.now - _DAY)]
+    for state_dir in _state_dirs(survey):
+        a_day_ago = log.stamp(survey.now - _DAY)
+        recent = [(when, problem) for when, problem in log.read(state_dir) if when > a_day_ago]
         if recent:
             when, problem = recent[-1]
             message = f"{len(recent)} logged in the last day; the last, at {when}: {problem}"

@@ -6,22 +6,29 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ctxcore.claude import settings
+from ctxcore.claude.own_scripts import HOOK, STATUSLINE
 from ctxcore.claude.settings import Layer
 from ctxcore.config import Config
-from ctxcore.jsonio import obj
-from ctxcore.setup import entries, recent_chats
+from ctxcore.jsonio import Object, obj
+from ctxcore.setup import entries, mod_folder, recent_chats
 from ctxcore.setup.commands import Call
 from ctxcore.setup.receipts import Receipts
-from ctxcore.setup.runtime import HOOK, STATUSLINE, Runtime
+from ctxcore.setup.runtime import Runtime
 
 INSTALL = "run `ctxcore install`"
 INSTALL_HERE = "run `ctxcore install --project`"
+ASK_ADMINISTRATOR = "ask your administrator"
 
 
 class Registered(NamedTuple):
     layer: Layer
     script: str
     call: Call
+
+
+class Switch(NamedTuple):
+    layer: Layer
+    key: str
 
 
 class Survey:
@@ -43,6 +50,10 @@ class Survey:
         self.runtime = Runtime(config.config_dir)
         self.receipts = Receipts(config.config_dir)
         self.layers = settings.layers(history_config, directory)
+        self.managed_layers = [layer for layer in self.layers if layer.scope == settings.MANAGED]
+        self.plugins: Object = {}  # whether each is turned on
+        for layer in self.layers:
+            self.plugins.update(obj(layer.values.get("enabledPlugins")))
         self.chats = recent_chats.read(config.config_dir)
         self.our_hooks = [
             (layer, hook)
@@ -53,10 +64,11 @@ class Survey:
 
     @property
     def has_plugin(self) -> bool:
-        enabled = {}
-        for layer in self.layers:
-            enabled.update(obj(layer.values.get("enabledPlugins")))
-        return any(is_on for name, is_on in enabled.items() if name.startswith("ctxcore@"))
+        """From a marketplace. The mod that `install` lays out has no hooks of its own."""
+        return any(
+            is_on and name.startswith(mod_folder.NAME + "@") and name != mod_folder.PLUGIN_ID
+            for name, is_on in self.plugins.items()
+        )
 
     def registered(self) -> list[Registered]:
         """Each different way in which a script of ours gets started."""
@@ -67,13 +79,13 @@ class Survey:
         different = {(each.script, each.call.python, each.call.script_path): each for each in calls}
         return list(different.values())
 
-    def hooks_are_off(self) -> tuple[Layer, str] | None:
-        """The file and the key that keep the client from running anything of ours."""
-        managed = [layer for layer in self.layers if layer.scope == settings.MANAGED]
-        for layers, key in (managed, "allowManagedHooksOnly"), (self.layers, "disableAllHooks"):
+    def hooks_are_off(self) -> Switch | None:
+        """The setting that keeps the client from running anything of ours."""
+        read_from = {"allowManagedHooksOnly": self.managed_layers, "disableAllHooks": self.layers}
+        for key, layers in read_from.items():
             layer = settings.deciding(layers, key)
             if layer and layer.values[key]:
-                return layer, key
+                return Switch(layer, key)
         return None
 
 
