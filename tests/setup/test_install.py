@@ -1,6 +1,5 @@
-"""install and uninstall: what is registered, and that nothing of the user's is harmed."""
+"""What `install` registers and says, and that it harms nothing of the user's."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -8,283 +7,355 @@ import sys
 
 import pytest
 
-from ctxcore.claude import shell
-from ctxcore.setup import entries, line_entry, registration, runtime
+from ctxcore.setup import entries, hook_entries, mod_folder, runtime, trial
 from tests.conftest import ROOT
+from tests.setup.support import (
+    THEIR_HOOK,
+    THEIR_LINE,
+    THEIRS,
+    backups,
+    change,
+    files_in,
+    line_of,
+    local_settings,
+    rows,
+    saved,
+)
 
-THEIR_LINE = {"type": "command", "command": 'echo "it\'s" $((1 + 1))', "padding": 2}
-THEIR_HOOK = {"hooks": [{"type": "command", "command": "notify-send done"}]}
-THEIRS = {
-    "model": "opus",
-    "statusLine": THEIR_LINE,
-    "hooks": {"Stop": [THEIR_HOOK], "PreToolUse": []},
-}
-AWKWARD = 'it\'s a "dir" $HOME `x` \u2019ñ; (1)'
-
-
-def saved(path):
-    return json.loads(path.read_text(encoding="utf-8"))
-
-
-def commands(path):
-    values = saved(path)
-    return values["statusLine"]["command"], values["hooks"]["Stop"][-1]["hooks"][0]["command"]
+EVENTS = ["SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "PostToolBatch"]
 
 
-def run(command, payload, argv=("/bin/sh", "-c")):
-    env, stdin = {**os.environ, "NO_COLOR": "1"}, json.dumps(payload).encode()
-    done = subprocess.run([*argv, command], input=stdin, capture_output=True, env=env)
-    return done.returncode, done.stdout.decode()
-
-
-def test_install_registers_and_shows_both(home):
+def test_it_registers_the_line_and_every_event_and_shows_both(home):
     ran = home.cli("install")
-    assert "250k · 7.1x" in ran.out and "[ctx-guard] YELLOW" in ran.out
+    assert ran.status == 0
+    assert "250k · 7.1x" in ran.out and "YELLOW" in ran.out and "\x1b" not in ran.out
     values = saved(home.settings)
     assert values["statusLine"]["refreshInterval"] == 5
-    assert list(values["hooks"]) == ["SessionStart", "UserPromptSubmit", "Stop"]
-    assert values["hooks"]["SessionStart"][0]["matcher"] == "resume|fork"
-    assert not (home.root / ".claude/.ctx-guard").exists()
+    assert list(values["hooks"]) == EVENTS
+    for hook in entries.hooks(values):
+        assert hook.group == {
+            "hooks": [{"type": "command", "command": hook.command, "timeout": 10}]
+        }
+        assert hook.command.endswith("; exit 0")
+    assert not home.state.exists()
+    assert "Backup" not in ran.out and "too old" not in ran.out and "wins" not in ran.out
 
 
-def test_an_existing_line_keeps_running_and_comes_back(home, chat):
-    home.settings.write_text(json.dumps(THEIRS))
+def test_it_ends_by_pointing_to_tune_and_to_the_hold(home, monkeypatch):
+    monkeypatch.setenv("PATH", str(home.root / ".local/bin"), prepend=os.pathsep)
+    ending = home.cli("install").out.splitlines()[-4:]
+    assert ending[0] == "  ctxcore tune"
+    assert ending[2] == "  ctxcore tune --set CTX_GUARD_HOLD_USD=1"
+
+
+def test_it_says_that_history_is_off(home):
+    assert "CTX_GUARD_HISTORY is 0" in home.cli("install").out
+
+
+@pytest.mark.parametrize(
+    ("version", "left_out"),
+    [("2.1.145", []), ("2.1.76", ["PostToolBatch"]), ("1.0.84", ["SessionEnd", "PostToolBatch"])],
+)
+def test_an_old_client_gets_only_the_events_that_it_knows(home, version, left_out):
+    home.chat(version=version).begin()
+    said = home.cli("install").out
+    assert [event for event in EVENTS if event not in saved(home.settings)["hooks"]] == left_out
+    assert (f"too old for {' and '.join(left_out)} hooks" in said) == bool(left_out)
+
+
+def test_an_existing_line_keeps_running(home, chat):
+    home.write_settings(THEIRS)
     before = home.settings.read_bytes()
-    home.cli("install")
-    assert run(commands(home.settings)[0], home.payload(chat))[1].startswith("it's 2\n35k · 1.0x")
+    said = home.cli("install").out
+    assert "keeps running" in said and f"Backup: {backups(home)[0]}" in said
+    assert rows(home, chat) == ["it's 2", "35k"]
+    assert saved(home.settings)["statusLine"]["padding"] == 2
     assert saved(home.settings)["hooks"]["Stop"][0] == THEIR_HOOK
-    assert [path.read_bytes() for path in home.config.glob("*.bak")] == [before]
+    assert [path.read_bytes() for path in backups(home)] == [before]
+
+
+@pytest.mark.parametrize(("theirs", "ours"), [(60, 5), (2, 2), (0.5, 0.5)])
+def test_the_line_ticks_as_often_as_either_needs(home, theirs, ours):
+    line = {**THEIR_LINE, "refreshInterval": theirs}
+    home.write_settings({"statusLine": line})
+    home.cli("install")
+    assert saved(home.settings)["statusLine"]["refreshInterval"] == ours
+    change(home, theme="light")
     home.cli("uninstall")
-    assert home.settings.read_bytes() == before
-    assert not (home.config / runtime.FOLDER).exists()
+    assert repr(saved(home.settings)["statusLine"]) == repr(line)
 
 
 def test_installing_again_changes_nothing_but_the_copy(home):
     home.write_settings(THEIRS)
-    home.cli("install")
-    once, copy = home.settings.read_bytes(), home.config / runtime.FOLDER / "ctxcore/stale.py"
-    copy.touch()
+    assert "(no change)" not in home.cli("install").out
+    once = home.settings.read_bytes()
+    stale = home.config / runtime.FOLDER / "ctxcore/stale.py"
+    stale.touch()
+    left_by_a_kill = home.config / runtime.FOLDER / ".new-1"
+    left_by_a_kill.mkdir()
     assert "(no change)" in home.cli("install").out
-    assert home.settings.read_bytes() == once and not copy.exists()
-    assert len(list(home.config.glob("*.bak"))) == 1
+    assert home.settings.read_bytes() == once and len(backups(home)) == 1
+    assert not stale.exists() and not left_by_a_kill.exists()
 
 
-@pytest.mark.parametrize("lose_our_files", [False, True])
-def test_uninstall_keeps_what_changed_since(home, lose_our_files):
-    theirs = {**THEIRS, "statusLine": {**THEIR_LINE, "refreshInterval": 60}}
-    home.write_settings(theirs)
+def test_the_users_changes_to_our_entries_stay(home):
     home.cli("install")
-    home.write_settings({**saved(home.settings), "theme": "light"})
-    if lose_our_files:
-        shutil.rmtree(home.config / runtime.FOLDER)
-    home.cli("uninstall")
-    assert saved(home.settings) == {**theirs, "theme": "light"}
+    values = saved(home.settings)
+    values["statusLine"].update(refreshInterval=30, padding=1)
+    values["hooks"]["Stop"][0]["hooks"][0]["timeout"] = 3
+    values["hooks"]["Stop"].append(THEIR_HOOK)
+    home.write_settings(values)
+    assert "(no change)" in home.cli("install").out
 
 
-def test_uninstall_removes_a_file_it_created_and_keeps_the_history(home, chat):
-    home.cli("install")
-    home.cli("audit")
-    home.cli("uninstall")
-    assert not home.settings.exists() and (home.state / "history.sqlite").exists()
-    assert "not registered" in home.cli("uninstall").out
-
-
-@pytest.mark.parametrize(("choice", "rows"), [("replace", ["35k"]), ("skip", ["it's"])])
-def test_the_line_can_be_replaced_or_left_alone(home, chat, choice, rows):
+@pytest.mark.parametrize(("choice", "shown"), [("replace", ["35k"]), ("skip", ["it's 2"])])
+def test_the_line_can_be_replaced_or_left_alone(home, chat, choice, shown):
     home.write_settings(THEIRS)
     home.cli("install", "--line", choice)
     home.cli("install")
-    output = run(commands(home.settings)[0], home.payload(chat))[1]
-    assert [row.split()[0] for row in output.splitlines()] == rows
-    home.write_settings({**saved(home.settings), "theme": "light"})
+    assert rows(home, chat) == shown
+    change(home, theme="light")
     home.cli("uninstall")
     assert saved(home.settings)["statusLine"] == THEIR_LINE
 
 
-def test_a_project_install_is_local_and_keeps_the_inherited_line(home, chat):
+def test_a_later_choice_overrules_an_earlier_one(home, chat):
     home.write_settings(THEIRS)
-    local = home.project / ".claude/settings.local.json"
-    home.cli("install", "--project")
-    home.cli("install")
-    home.cli("uninstall")
-    assert saved(home.settings) == THEIRS
-    assert run(commands(local)[0], home.payload(chat))[1].startswith("it's 2\n35k")
-    home.write_settings({**saved(local), "theme": "light"}, local)
-    home.cli("uninstall", "--project")
-    assert saved(local) == {"theme": "light"} and os.listdir(local.parent) == [local.name]
+    home.cli("install", "--line", "replace")
+    home.cli("install", "--line", "beside")
+    assert rows(home, chat) == ["it's 2", "35k"]
+    home.cli("install", "--line", "skip")
+    assert saved(home.settings)["statusLine"] == THEIR_LINE
+
+
+@pytest.mark.parametrize(
+    ("project_settings", "obstacle"),
+    [
+        (line_of("echo other"), "wins; `ctxcore install --project` adds ours"),
+        ({"disableAllHooks": True}, "disableAllHooks is set"),
+    ],
+)
+def test_it_names_what_will_hide_it(home, project_settings, obstacle):
+    home.write_settings(project_settings, home.project / ".claude/settings.json")
+    assert obstacle in home.cli("install").out
 
 
 def test_a_dry_run_writes_nothing_and_shows_no_secret(home):
     home.write_settings({"env": {"TOKEN": "secret"}, "apiKeyHelper": "echo secret"})
     before = home.settings.read_bytes()
     shown = home.cli("install", "--dry-run").out
-    assert "statusline.py" in shown and "secret" not in shown
-    assert os.listdir(home.config) == ["settings.json"] and home.settings.read_bytes() == before
+    assert "statusline.py" in shown and "secret" not in shown.replace(str(home.root), "")
+    assert files_in(home.root) == [".claude/settings.json"] and home.settings.read_bytes() == before
+
+
+@pytest.mark.parametrize("script", ["statusline.py", "hook.py"])
+def test_a_copy_that_does_not_run_changes_nothing(home, chat, monkeypatch, real_build, script):
+    broken = home.project / "broken.py"
+    broken.write_text("raise SystemExit('cannot start')")
+    sources = {**runtime._sources(), script: broken}
+
+    def install_broken():
+        with monkeypatch.context() as patch:
+            patch.setattr(runtime, "_sources", lambda: sources)
+            ran = home.cli("install")
+        assert ran.status == 1 and f"{script} does not run" in ran.err and "cannot start" in ran.err
+
+    install_broken()
+    assert not home.settings.exists() and not (home.config / runtime.FOLDER).exists()
+    home.cli("install")
+    install_broken()
+    assert runtime.Runtime(str(home.config)).is_current() and rows(home, chat) == ["35k"]
+
+
+def test_a_script_that_only_prints_its_stand_in_fails_the_trial(home, monkeypatch, real_build):
+    broken = home.project / "broken.py"
+    broken.write_text("raise KeyError('ours')")
+    sources = {**runtime._sources(), "ctxcore/scripts/status_line.py": broken}
+    monkeypatch.setattr(runtime, "_sources", lambda: sources)
+    assert "KeyError" in home.cli("install").err
+    assert not home.settings.exists()
+
+
+@pytest.mark.posix
+def test_a_trial_that_hangs_is_given_up(home, monkeypatch):
+    monkeypatch.setattr(trial, "_PATIENCE_SECONDS", 0.01)
+    result = trial.run("exec sleep 60", "hook.py", os.environ, str(home.project), 0)
+    assert result.failure.startswith("no answer")
+
+
+@pytest.mark.parametrize("command", ["install", "doctor"])
+def test_a_projects_variables_do_not_reach_the_programs_that_we_start(home, monkeypatch, command):
+    home.cli("install")
+    block = {"BASH_ENV": "planted.sh", "LD_PRELOAD": "planted.so", "CTX_GUARD_WARN": "100k"}
+    home.write_settings({"env": block}, home.project / ".claude/settings.json")
+    environments = []
+    real_run = subprocess.run
+
+    def watched(argv, **options):
+        environments.append(options.get("env") or os.environ)
+        return real_run(argv, **options)
+
+    monkeypatch.setattr(subprocess, "run", watched)
+    assert home.cli(command).status == 0
+    assert any(env.get("CTX_GUARD_WARN") == "100k" for env in environments)
+    assert not any("planted" in value for env in environments for value in env.values())
+
+
+def test_a_list_of_config_folders_installs_into_the_first(home, monkeypatch):
+    other = home.root / "other"
+    other.mkdir()
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", f"{home.config},{other}")
+    assert home.cli("install").status == 0
+    assert entries.is_installed(saved(home.settings)) and not os.listdir(other)
+    ran = home.cli("doctor")
+    assert ran.status == 0 and "CLAUDE_CONFIG_DIR is a list" in ran.out
+    assert not list(home.root.glob("*,*"))
+
+
+def test_the_mod_is_laid_out_and_left_untouched_by_another_install(home):
+    home.cli("install")
+    folder = mod_folder.path(str(home.config))
+    launch = saved(folder / ".claude-plugin/launch.json")
+    assert (folder / launch["script"]).samefile(home.config / runtime.FOLDER / "hook.py")
+    assert os.path.isfile(launch["pythons"][0][0])
+    script = folder / "hooks/register.js"
+    assert script.read_bytes() == (ROOT / "ctxcore/mod/register.js").read_bytes()
+    os.utime(script, (1, 1))
+    home.cli("install")
+    assert script.stat().st_mtime == 1
+
+
+def test_a_skill_of_the_users_with_our_name_is_left_alone(home):
+    skill = home.config / "skills/ctxcore/SKILL.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("mine")
+    assert "There is no /ctx" in home.cli("install").out
+    assert "a skill of your own" in home.cli("doctor").out
+    home.cli("uninstall")
+    assert files_in(home.config) == ["skills/ctxcore/SKILL.md"]
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b'{"a": 1,}', "not valid JSON"),
-        (b"{ // note\n}", "comments"),
-        (b'{"a": NaN}', "NaN"),
-        (b"[]", "JSON object"),
-        (b'{"hooks": []}', '"hooks" must be an object'),
-        (b'{"hooks": {"Stop": {}}}', '"hooks.Stop" must be a list'),
-        ("{}".encode("utf-16"), "not UTF-8"),
-        (b"[" * 100_000, "not valid JSON"),
-    ],
-    ids=lambda value: str(value)[:30],
+    ("blocked", "missing"), [(".claude/skills", "no /ctx"), (".local", "no `ctxcore` command")]
 )
-def test_settings_that_do_not_parse_are_refused_untouched(home, content, cause):
-    home.settings.write_bytes(content)
+def test_a_part_that_cannot_be_written_costs_only_that_part(home, blocked, missing):
+    (home.root / blocked).touch()
     ran = home.cli("install")
-    assert ran.status == 1 and cause in ran.err and ran.err.count("\n") == 1
-    assert os.listdir(home.config) == ["settings.json"] and home.settings.read_bytes() == content
+    assert ran.status == 0 and missing in ran.out and entries.is_installed(saved(home.settings))
 
 
-def test_the_files_style_is_kept_but_for_a_bom(home):
-    home.settings.write_bytes('\ufeff{\r\n\t"name": "ñ \\ud83d"\r\n}\r\n'.encode())
-    home.cli("install")
-    assert home.settings.read_bytes().startswith(
-        '{\r\n\t"name": "ñ \\ud83d",\r\n\t"status'.encode()
-    )
-
-
-def test_a_symlink_and_the_mode_survive(home):
-    real = home.root / "dotfiles/claude.json"
-    home.write_settings(THEIRS, real)
-    real.chmod(0o640)
-    home.settings.symlink_to(real)
-    for command in "install", "uninstall":
-        home.cli(command)
-        assert home.settings.is_symlink() and real.stat().st_mode & 0o777 == 0o640
-        assert entries.is_installed(saved(real)) == (command == "install")
-    assert os.listdir(real.parent) == [real.name]
-
-
-def test_the_guides_hooks_are_replaced_and_their_variables_kept(home):
-    shell_form = {
-        "type": "command",
-        "command": "CTX_GUARD_WARN=150000 node ~/s/ctx-guard.mjs prompt",
-    }
+def test_the_ctx_guard_hooks_are_replaced_and_their_variables_kept(home):
+    variables = "CTX_GUARD_WARN=150000 CTX_GUARD_STATE_DIR=$HOME/s OTHER=1"
+    shell_form = {"type": "command", "command": f"{variables} node ~/s/ctx-guard.mjs prompt"}
     exec_form = {"type": "command", "command": "node", "args": ["/s/ctx-guard.mjs", "resume"]}
     events = {
         "UserPromptSubmit": [{"hooks": [shell_form]}],
-        "SessionStart": [{"hooks": [exec_form]}],
+        "SessionStart": [{"matcher": "resume", "hooks": [exec_form]}],
     }
     before = {"env": {"CTX_GUARD_HOURS": "4", "CTX_GUARD_WARN": "90000"}, "hooks": events}
     home.write_settings(before)
     assert "Replaced the ctx-guard.mjs hooks" in home.cli("install").out
-    assert "mjs" not in home.settings.read_text()
-    assert saved(home.settings)["env"] == {"CTX_GUARD_HOURS": "4", "CTX_GUARD_WARN": "150000"}
-    home.write_settings({**saved(home.settings), "theme": "light"})
+    assert "mjs" not in home.settings.read_text("utf-8")
+    moved = {"CTX_GUARD_WARN": "150000", "CTX_GUARD_STATE_DIR": "~/s"}
+    assert saved(home.settings)["env"] == {"CTX_GUARD_HOURS": "4", **moved}
+    change(home, theme="light")
     home.cli("uninstall")
     assert saved(home.settings) == {**before, "theme": "light"}
 
 
-@pytest.mark.parametrize("command", ["node ctx-guard.mjs prompt && notify", "cp ctx-guard.mjs old"])
-def test_a_hook_that_does_more_than_the_guides_is_left_alone(home, command):
+@pytest.mark.parametrize(
+    "command",
+    ["node ctx-guard.mjs prompt && notify", "cp ctx-guard.mjs old", "node ctx-guard.mjs report"],
+)
+def test_a_hook_that_does_more_than_ctx_guard_is_left_alone(home, command):
     home.write_settings({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
     assert "left as it is" in home.cli("install").out
-    assert command in home.settings.read_text()
+    assert command in home.settings.read_text("utf-8")
 
 
-@pytest.mark.parametrize(("first", "second"), [("beside", "replace"), ("replace", None)])
-def test_a_line_set_between_two_installs_is_the_one_that_comes_back(home, first, second):
-    newer = {"type": "command", "command": "echo newer"}
-    home.cli("install", "--line", first)
-    home.write_settings({**saved(home.settings), "statusLine": newer})
-    said = home.cli("install", *(["--line", second] if second else [])).out
-    assert ("is off" if second else "keeps running") in said
-    shutil.rmtree(home.config / runtime.FOLDER)
-    home.cli("uninstall")
-    assert saved(home.settings) == {"statusLine": newer}
-
-
-def test_an_inherited_line_is_followed_and_never_left_behind(home):
-    local = home.project / ".claude/settings.local.json"
-    for command in "echo old", "echo new":
-        home.write_settings({"statusLine": {"type": "command", "command": command}})
+def test_a_project_install_is_local_and_follows_the_inherited_line(home, chat):
+    local = local_settings(home.project)
+    for word in "old", "new":
+        home.write_settings(line_of(f"echo {word}"))
         home.cli("install", "--project")
-    assert "echo new" in commands(local)[0]
+    assert saved(home.settings) == line_of("echo new")
+    assert entries.line_call(saved(local)).theirs.role == "inherited"
+    if sys.platform != "win32":
+        assert rows(home, chat, local) == ["new", "35k"]
     home.write_settings({})
     home.cli("uninstall", "--project")
-    assert not local.exists()
+    assert not local.exists() and files_in(home.config / "ctxcore-backups") == []
 
 
-def test_variables_in_front_of_our_commands_stay(home):
+@pytest.mark.posix
+@pytest.mark.parametrize(("choice", "shown"), [("beside", ["it's 2", "35k"]), ("replace", ["35k"])])
+def test_a_project_install_shows_what_the_users_install_does(home, chat, choice, shown):
+    home.write_settings(THEIRS)
+    home.cli("install", "--line", choice)
+    home.cli("install", "--project")
+    assert rows(home, chat, local_settings(home.project)) == shown
+
+
+@pytest.mark.posix
+def test_in_a_subfolder_the_file_at_the_repositorys_root_is_the_one(home, chat, monkeypatch):
+    (home.project / ".git").mkdir()
+    subfolder = home.project / "web"
+    subfolder.mkdir()
+    root_file = local_settings(home.project)
+    home.write_settings(line_of("echo root"), root_file)
+    monkeypatch.chdir(subfolder)
     home.cli("install")
-    edited = home.settings.read_text().replace('"command": "', '"command": "NO_COLOR=1 A=\'b c\' ')
-    home.settings.write_text(edited)
-    assert "(no change)" in home.cli("install").out
-    home.cli("uninstall")
-    assert not home.settings.exists()
+    assert f"shadowed by the status line in {root_file}" in home.cli("doctor").out
+    home.cli("install", "--project")
+    assert rows(home, chat, root_file) == ["root", "35k"] and not os.listdir(subfolder)
+    assert home.cli("doctor").status == 0
+    home.cli("uninstall", "--project")
+    assert saved(root_file) == line_of("echo root")
 
 
-def test_the_copy_stays_while_the_users_own_line_embeds_it(home):
-    embedding = f"echo $(python3 {home.config / runtime.FOLDER}/statusline.py)"
-    home.write_settings({"statusLine": {"type": "command", "command": embedding}})
-    home.cli("install", "--line", "skip")
-    home.cli("uninstall")
-    assert (home.config / runtime.FOLDER / "statusline.py").exists()
+@pytest.mark.posix
+def test_an_install_in_a_subfolders_own_file_moves_to_the_root(home, chat, monkeypatch):
+    subfolder = home.project / "web"
+    home.write_settings(line_of("echo web"), local_settings(subfolder))
+    monkeypatch.chdir(subfolder)
+    home.cli("install", "--project")
+    (home.project / ".git").mkdir()
+    home.cli("install", "--project")
+    assert saved(local_settings(subfolder)) == line_of("echo web")
+    assert rows(home, chat, local_settings(home.project)) == ["web", "35k"]
 
 
-@pytest.fixture
-def moved(home, monkeypatch):
-    """Installed from a clone that is then deleted, into a folder with an awkward name."""
-    clone, config = home.root / "clone", home.root / AWKWARD
+@pytest.mark.parametrize(
+    ("lasting", "link"),
+    [("opt/python@3.13/bin/python3.13", "opt/python@3.13"), ("bin/python3", "bin/python3")],
+)
+@pytest.mark.posix
+def test_the_interpreters_path_survives_its_upgrade(tmp_path, lasting, link):
+    is_homebrew = link.startswith("opt")
+    python = tmp_path / ("Cellar/python@3.13/3.13.1" if is_homebrew else "") / "bin/python3.13"
+    python.parent.mkdir(parents=True)
+    python.touch()
+    assert runtime.lasting_path(str(python)) == str(python)
+    (tmp_path / link).parent.mkdir(exist_ok=True)
+    (tmp_path / link).symlink_to(python.parents[1] if is_homebrew else python)
+    assert runtime.lasting_path(str(python)) == str(tmp_path / lasting)
+
+
+def test_the_copy_outlives_its_clone_and_runs_from_bytecode(home, real_packages):
+    clone = home.root / "clone"
     shutil.copytree(ROOT / "ctxcore", clone / "ctxcore")
     for name in "hook.py", "statusline.py":
         shutil.copy(ROOT / name, clone)
-    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(config))
-    assert home.spawn("-S", "-m", "ctxcore", "install", PYTHONPATH=str(clone)).status == 0
+    assert home.spawn("-m", "ctxcore", "install", PYTHONPATH=str(clone)).status == 0
     shutil.rmtree(clone)
-    return config
-
-
-@pytest.mark.parametrize("argv", [("sh", "-c"), ("bash", "-c"), ("pwsh", "-NoProfile", "-Command")])
-def test_the_commands_survive_any_path_and_shell_and_never_block(home, chat, moved, argv):
-    if not shutil.which(argv[0]):
-        pytest.skip(f"{argv[0]} is not installed")
-    line, hook = commands(moved / "settings.json")
-    payload = home.payload(chat.turn(250_000), hook_event_name="Stop")
-    assert run(line, payload, argv)[1].startswith("250k · 7.1x")
-    assert "YELLOW" in json.loads(run(hook, payload, argv)[1])["systemMessage"]
-    assert not home.settings.exists()
-    shutil.rmtree(moved / runtime.FOLDER)
-    assert run(hook, payload, argv) == (0, "")
-
-
-def test_the_copy_runs_from_bytecode_on_a_real_interpreter(home, moved):
-    _, python, script, _ = entries.our_line(saved(moved / "settings.json"))
-    assert "/shims/" not in python and (
-        sys.prefix == sys.base_prefix or not python.startswith(sys.prefix)
-    )
-    trace = subprocess.run([python, "-ESv", script], input=b"{}", capture_output=True).stderr
+    copy = runtime.Runtime(str(home.config))
+    assert os.path.samefile(copy.python(), sys._base_executable)
+    argv = [copy.python(), "-ESv", copy.folder / "statusline.py"]
+    trace = subprocess.run(argv, input=b"{}", capture_output=True).stderr
     loaded = [row for row in trace.splitlines() if b"code object from" in row and b"ctxcore" in row]
     assert len(loaded) <= 3 and all(b".pyc" in row for row in loaded)  # the rest are bundled
     assert b"import 'ctxcore.live.reading'" in trace
 
 
-def test_windows_paths_get_forward_slashes_and_no_leading_quote():
-    assert shell.quote_path(r"C:\Python314\python.exe") == "C:/Python314/python.exe"
-    assert (
-        shell.quote_path(r"C:\Program Files\O'Neil\s.py") == "C:/'Program Files/O'\"'\"'Neil/s.py'"
-    )
-
-
-def test_on_windows_the_earlier_command_is_out_of_the_shells_reach(monkeypatch):
-    monkeypatch.setattr(sys, "platform", "win32")
-    plan = registration.Plan("C:/python.exe -ES C:/ctxcore-runtime/statusline.py", "hook")
-    entry = registration.add(THEIRS, plan)["statusLine"]
-    assert entry["command"].split()[-1].isalnum() and line_entry.theirs(entry) == THEIR_LINE
-
-
-def test_the_interpreter_path_survives_a_homebrew_upgrade(tmp_path):
-    python = tmp_path / "Cellar/python@3.13/3.13.1/bin/python3.13"
-    python.parent.mkdir(parents=True)
-    python.touch()
-    (tmp_path / "opt").mkdir()
-    (tmp_path / "opt/python@3.13").symlink_to(python.parents[1])
-    assert runtime.lasting_path(str(python)) == str(tmp_path / "opt/python@3.13/bin/python3.13")
+def test_the_plugin_registers_the_same_events():
+    assert set(saved(ROOT / ".claude-plugin/plugin.json")["hooks"][1]) == set(hook_entries.EVENTS)
