@@ -62,7 +62,8 @@ def _of_habit(saving: HabitSaving, savings: Savings) -> Finding:
     if saving.habit is Habit.CLEAR_WHEN_COLD:
         kind = "expired_cache"
         times = "once" if savings.cold_returns == 1 else f"{savings.cold_returns:,} times"
-        what = f"Start clean when a chat of {tokens(CLEAR_WHEN_COLD_FROM)} has gone cold ({times})"
+        size = tokens(CLEAR_WHEN_COLD_FROM)
+        what = f"Clear chats over {size} when their cache has expired ({times})"
         change = "/clear after a long pause; /ctx handover picks up the thread."
     elif saving.habit is Habit.SMALLER_FLOOR:
         kind = "floor"

@@ -52,7 +52,9 @@ def _set(args: argparse.Namespace, invocation: Invocation) -> None:
     chosen = own_variables.parse(args.set, config)
     edited = own_variables.write(chosen, config, invocation.now)
     _report(args, edited, "Nothing to change: the settings already say that.")
-    for warning in own_variables.overridden(chosen, invocation.layers()):
+    warnings = own_variables.overridden(chosen, invocation.layers())
+    warnings += own_variables.left_behind(config, Config(invocation.history_env()))
+    for warning in warnings:
         print(printable(f"ctxcore: {warning}"), file=sys.stderr)
 
 

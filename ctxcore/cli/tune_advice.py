@@ -11,9 +11,10 @@ from ctxcore.audit.overrides import Override
 from ctxcore.audit.period_figures import Period
 from ctxcore.audit.savings_figures import Savings
 from ctxcore.audit.scope import Scope
-from ctxcore.claude import shell
+from ctxcore.claude import settings, shell
 from ctxcore.cli import period
 from ctxcore.cli.invocation import Invocation
+from ctxcore.config import Config
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
 from ctxcore.render import audit_words, report_json
@@ -38,7 +39,9 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
         scope = Scope(history, selection, config.home)
         figures = savings.of(scope, spend.total(scope.parts))
         notes = audit_words.notes(coverage.of(scope))
-    obstacles = overrides.of(figures, config, invocation.layers())
+        if not figures.enough_history and _has_earlier_requests(scope):
+            notes.append("There are earlier requests; `ctxcore tune --all` replays them too.")
+    obstacles = overrides.of(figures, config, _layers(scope, invocation, config))
     levers = overrides.applicable(figures, obstacles) if args.apply else []
     edited = tuning.apply(levers, config, invocation.now)
     report = TuneReport(
@@ -52,6 +55,18 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
         print(report_json.text_of(report))
     else:
         _show(args, report, edited)
+
+
+def _has_earlier_requests(scope: Scope) -> bool:
+    return any(first < scope.selection.start for first, _ in scope.history.spans().values())
+
+
+def _layers(scope: Scope, invocation: Invocation, config: Config) -> list[settings.Layer]:
+    """The settings files of this directory, and of each one that the replayed chats ran in."""
+    layers = invocation.layers()
+    for directory in sorted({day.directory for part in scope.parts for day in part.days}):
+        layers += settings.project_layers(config, directory)
+    return list({layer.path: layer for layer in layers}.values())
 
 
 def _show(args: argparse.Namespace, report: TuneReport, edited: Edited) -> None:

@@ -59,8 +59,8 @@ class View:
             self._screen.say(tune_words.basis(savings, self._period))
         if savings.recommended:
             self._levers()
-        for override in self._obstacles:
-            self._paragraph((tune_words.obstacle(override), "yellow"), indent=_INDENT)
+        for sentence in tune_words.obstacles(self._obstacles):
+            self._paragraph((sentence, "yellow"), indent=_INDENT)
 
     def _levers(self) -> None:
         levers = self._savings.recommended

@@ -13,6 +13,7 @@ APPLIED = "New chats use it. `ctxcore tune --undo` gives back what was there."
 EACH_ALONE = "Each amount is for that change alone. The total is for all of them together."
 FOR_ONE_PROJECT = "For one project, put this into its .claude/settings.local.json."
 _CENT = 0.01
+_OVERRIDES_NAMED = 3
 _WHY_TTL = {
     (Setting.TTL, "1h"): "you often return in 5 to 60 minutes",
     (Setting.TTL, "5m"): "you seldom return in 5 to 60 minutes",
@@ -101,8 +102,24 @@ def _drawback(lever: Lever, savings: Savings) -> str:
     return " by itself, but little beside the advice above"
 
 
-def obstacle(override: Override) -> str:
-    cause = f"{override.name} in {override.place} overrides {override.setting.value}"
-    if override.everywhere:
-        return f"{cause}. Take it out first; until then --apply leaves this setting alone."
-    return f"{cause} where it applies, so you would get only part of the saving."
+def obstacles(overrides: list[Override]) -> list[str]:
+    """All that keep a setting from working, and the first few that hold only in places."""
+    blocking = [one for one in overrides if one.everywhere]
+    partial = [one for one in overrides if not one.everywhere]
+    sentences = [
+        f"{_cause(one)}. Take that out first; until then, --apply leaves this setting alone."
+        for one in blocking
+    ]
+    sentences += [
+        f"{_cause(one)} where it applies, so you would get only part of the saving."
+        for one in partial[:_OVERRIDES_NAMED]
+    ]
+    if unnamed := partial[_OVERRIDES_NAMED:]:
+        sentences.append(f"--json lists {counted(len(unnamed), 'more override')}.")
+    return sentences
+
+
+def _cause(override: Override) -> str:
+    if override.name == override.setting.value:
+        return f"{override.place} has its own {override.name}, which overrides yours"
+    return f"{override.name} in {override.place} overrides {override.setting.value}"

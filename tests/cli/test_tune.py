@@ -171,8 +171,7 @@ def test_a_history_that_the_client_compacted_costs_what_was_spent(home):
     home.write_settings({WINDOW: 233_000})
     for number in range(5):
         chat = histories.work(home.chat(f"chat-{number}"), DAY, range(30_000, 200_001, 5_000), "1h")
-        boundary = {"trigger": "auto", "postTokens": 3000}
-        chat.system("compact_boundary", 20 * HOUR, parentUuid=None, compactMetadata=boundary)
+        histories.compact_automatically(chat, DAY - 900)
         histories.work(chat, DAY - 1000, range(45_000, 190_001, 1_000), "1h")
     figures = home.json("tune")
     assert figures["spend_usd"] == figures["spent_usd"]
@@ -228,3 +227,67 @@ def test_two_chats_that_differ_only_in_their_ttl_predict_each_others_bill(home):
     short, long = (home.json("audit", "--project", ttl)["what_if"] for ttl in ("5m", "1h"))
     assert short["ttl_1h_usd"] == pytest.approx(long["main_usd"])
     assert long["ttl_5m_usd"] == pytest.approx(short["main_usd"])
+
+
+def test_a_new_user_is_told_that_it_is_too_early(home):
+    assert "over 30 days you have none" in words(home.cli("tune"))
+    assert "Nothing was changed" in words(home.cli("tune", "--apply"))
+    assert home.json("tune")["spend_usd"] == 0
+    assert not home.settings.exists()
+
+
+def test_a_thin_period_points_to_the_rest_of_the_history(home):
+    histories.long_chats(home)
+    assert "`ctxcore tune --all`" in words(home.cli("tune", "--days", 1))
+    assert "`ctxcore tune --all`" not in words(home.cli("tune", "--until", "2020-01-01"))
+
+
+def test_the_command_to_apply_it_replays_the_same_period(home):
+    histories.long_chats(home)
+    said = words(home.cli("tune", "--since", "2026-12-01 9:00"))
+    assert "ctxcore tune --apply --since '2026-12-01 09:00:00'" in said
+    assert "--apply" not in words(home.cli("tune", "--project", home.project))
+
+
+def test_the_short_ttl_takes_more_history_than_the_long_one(home):
+    histories.small_chats(home, "1h", 20, count=9)
+    assert recommended(home.json("tune")) == {}
+    assert "too early to tell before 10 chats" in words(home.cli("tune"))
+
+
+def test_a_ttl_that_wins_narrowly_is_not_recommended(home):
+    histories.small_chats(home, "1h", 20)
+    histories.work(home.chat("pausing"), DAY, [30_000, *[90_000] * 6], "1h", 20 * MINUTE)
+    figures = home.json("tune")
+    assert saving(figures, TTL, "5m") > 0.05 * figures["spend_usd"]
+    assert recommended(figures) == {}
+
+
+def test_taking_the_advice_does_not_lead_to_more(home):
+    """The chats of `long_chats`, as they run once the client compacts them at 200k."""
+    home.write_settings({WINDOW: 233_000})
+    for number in range(5):
+        chat = home.chat(f"chat-{number}")
+        histories.work(chat, DAY, range(30_000, 200_001, 2_000), "1h", 10 * MINUTE)
+        histories.compact_automatically(chat, 9.7 * HOUR)
+        histories.work(chat, 9.6 * HOUR, range(51_000, 200_001, 2_000), "1h", 7 * MINUTE)
+    figures = home.json("tune")
+    assert saving(figures, WINDOW, 183_000) > 0.01 * figures["spend_usd"]
+    assert recommended(figures) == {}
+
+
+def test_a_window_that_is_too_small_is_widened_without_a_word_about_detail(home):
+    home.write_settings({WINDOW: 100_000})
+    for number in range(5):
+        chat = home.chat(f"chat-{number}")
+        for ago in range(HOUR, HOUR - 400, -100):
+            histories.work(chat, ago, [60_000, 64_000, 67_000], "1h")
+            histories.compact_automatically(chat, ago - 50)
+    assert recommended(home.json("tune"))[WINDOW] == 333_000
+    assert home.json("audit")["findings"][0]["kind"] == "compact_later"
+    assert "loses detail" not in words(home.cli("tune"))
+
+
+def test_the_window_saves_on_long_subagents_too(home):
+    histories.subagents(home, "5m", 20, contexts=range(30_000, 350_001, 2_000))
+    assert recommended(home.json("tune")) == {WINDOW: 233_000}

@@ -235,3 +235,37 @@ def test_set_takes_a_path_from_here_and_names_a_file_that_wins(home):
 def test_set_needs_no_packages(home):
     assert home.spawn("-S", "-m", "ctxcore", "tune", "--set", "WARN=150k").status == 0
     assert saved(home) == {"env": {"CTX_GUARD_WARN": "150k"}}
+
+
+def test_set_says_where_the_history_stayed(home, chat):
+    home.cli("audit")
+    assert "history is still in" in home.cli("tune", "--set", "STATE_DIR=state").err
+    assert home.cli("tune", "--set", "STATE_DIR=").err == ""
+
+
+def test_undo_survives_a_state_folder_that_moved(home, history, monkeypatch):
+    home.cli("tune", "--apply")
+    monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.state.rename(home.root / "moved")))
+    assert len(home.json("tune", "--undo")["changes"]) == 2
+
+
+def test_undo_works_after_the_backup_has_gone(home, history):
+    home.write_settings(THEIRS)
+    home.cli("tune", "--apply")
+    for value in "150k", "160k", "":
+        home.cli("tune", "--set", f"WARN={value}")
+    for backup in tuned.path_of(Config(os.environ)).parent.glob("*.bak"):
+        backup.unlink()
+    home.cli("tune", "--undo")
+    assert saved(home) == THEIRS
+
+
+def test_the_overrides_of_every_replayed_project_are_named_from_anywhere(home, history):
+    for number in range(5):
+        project = home.root / f"other-{number}"
+        home.chat(f"other-{number}", project=project.name, cwd=str(project)).begin()
+        home.write_settings({WINDOW: 500_000}, project / ".claude/settings.json")
+    assert len(home.json("tune")["overrides"]) == 5
+    said = " ".join(home.cli("tune").out.split())
+    assert said.count("has its own autoCompactWindow, which overrides yours") == 3
+    assert "--json lists 2 more overrides" in said

@@ -53,6 +53,9 @@ class Replay:
         self._floor = outline.floor - self._cut
         self._prefix = min(outline.prefix, self._floor)
         self._compacted = self._floor + fresh_start.TYPICAL_SUMMARY
+        self._thresholds = dict(policy.compact_at)
+        # With a huge floor, the replay would otherwise compact before every request.
+        self._lowest_limit = self._compacted + self._compacting.reread_tokens + autocompact.NEAR
         self._rejoin()
         for stretch in outline.stretches:
             self._today = self.by_day[stretch.day]
@@ -64,19 +67,13 @@ class Replay:
         self._shed = self._cut
         self._smallest = self._floor  # a rewind takes the context no lower
         self._afresh_at = 0  # the request at which the replay last started afresh
-        self._set_limits(NEVER)
+        self._ceiling = NEVER  # a limit that the real chat showed, whatever the settings say
 
-    def _set_limits(self, ceiling: int) -> None:
-        """`ceiling` is a limit that the real chat showed, and that holds for every model."""
-        # With a huge floor, the client could otherwise compact before every request.
-        lowest = self._compacted + self._compacting.reread_tokens + autocompact.NEAR
-        self._ceiling = max(lowest, ceiling)
-        self._limits = {
-            model: max(lowest, min(limit, ceiling)) for model, limit in self._policy.compact_at
-        }
+    def _threshold(self, stretch: Stretch) -> int:
+        return min(self._thresholds.get(stretch.model, NEVER), self._ceiling)
 
     def _limit(self, stretch: Stretch) -> int:
-        return self._limits.get(stretch.model, self._ceiling)
+        return max(self._lowest_limit, self._threshold(stretch))
 
     def _ttl(self, ran_with: int) -> int:
         """0 where Anthropic's cache is not in use."""
@@ -155,7 +152,7 @@ class Replay:
         """Near the limit, the real one stands in for the replay's: its size is known."""
         if stretch.compaction is Compaction.MANUAL:
             return True
-        limit = self._limit(stretch)
+        limit = self._threshold(stretch)
         if stretch.compaction is Compaction.AT_OTHER_LIMIT:
             limit = min(limit, stretch.context_before)
         return before >= limit - autocompact.NEAR or self._idle_compaction_is_due(stretch, before)
@@ -174,7 +171,7 @@ class Replay:
         self._today.usd -= self._real_summary_usd(stretch)
         self._shed = stretch.context - before
         if stretch.compaction is Compaction.AT_OTHER_LIMIT:
-            self._set_limits(stretch.context_before)
+            self._ceiling = stretch.context_before
 
     def _real_summary_usd(self, stretch: Stretch) -> float:
         cold = stretch.lapsed and stretch.compacts_on_return

@@ -131,6 +131,14 @@ def test_a_recent_client_that_did_not_compact_when_idle_was_closed():
     assert replay(chat, idle=Idle.ON) == (0, 0)
 
 
+def test_a_client_that_was_restarted_or_in_the_middle_of_a_turn_does_not_compact_when_idle():
+    exited = Requests().grow(300_000).send(300_000, 3 * HOUR, prompt={"exited": True})
+    upgraded = Requests().grow(300_000).send(300_000, 3 * HOUR, prompt={}, version="2.1.201")
+    waiting = Requests().grow(300_000).send(300_000, 3 * HOUR)
+    for chat in exited, upgraded, waiting:
+        assert replay(chat, idle=Idle.ON) == (0, 0)
+
+
 def test_only_the_typical_replay_credits_a_longer_ttl_with_idle_compaction():
     chat = Requests(FIVE_MINUTES, version="2.1.358").grow(300_000).come_back(3 * HOUR)
     assert replay(chat, idle=Idle.ON, ttl=ONE_HOUR)[1] == 1

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from ctxcore import ttl
 from ctxcore.audit import savings
 from ctxcore.audit.in_effect import InEffect
-from ctxcore.audit.replay import results
+from ctxcore.audit.replay import results, scenarios
 from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.policy import Idle, Policy
 from ctxcore.audit.replay.scenarios import REPLAYED
+from ctxcore.audit.savings_figures import Habit
 from tests.audit.replay import plain
 from tests.audit.replay.chats import HAIKU, SONNET, TABLE, Requests, outline_of, policy_of, totals
 from tests.chat import DAY, HOUR, MINUTE, OPUS
@@ -20,6 +21,7 @@ from tests.chat import DAY, HOUR, MINUTE, OPUS
 thorough = settings(max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
 TTLS = (ttl.FIVE_MINUTES, ttl.ONE_HOUR)
 PAUSES = (4 * MINUTE, 6 * MINUTE, 40 * MINUTE, 56 * MINUTE, 2 * HOUR, DAY)
+MODELS = (OPUS, SONNET, HAIKU)
 USUAL = ("work", "work", "work", "pause", "pause", "compact")
 RARE = ("automatic", "rewind", "miss", "model", "ttl")
 
@@ -50,7 +52,7 @@ def chats(draw, events=USUAL + RARE, lifetimes=(0, *TTLS)):
         elif event == "miss":
             chat.send(chat.context, miss=True)
         elif event == "model":
-            chat.model = draw(st.sampled_from([OPUS, SONNET, HAIKU]))
+            chat.model = draw(st.sampled_from(MODELS))
         else:
             chat.lifetime = draw(st.sampled_from(lifetimes))
     return chat.rows
@@ -94,6 +96,26 @@ def test_the_parts_of_a_chat_add_up_to_the_whole(rows, cut):
     late = replayed([index >= cut for index in range(len(rows))])
     whole = replayed([True] * len(rows))
     assert results.added_up([early, late], subagent=False).usd == pytest.approx(whole.usd, abs=1e-9)
+
+
+@thorough
+@given(chats(), st.sampled_from([0, 233_000]), st.sampled_from([0, *TTLS]))
+def test_scenarios_share_a_replay_only_where_they_come_to_the_same(rows, window, lifetime):
+    in_effect = InEffect(window=window, ttl=lifetime)
+    outline = Outline(rows, [True] * len(rows), TABLE, in_effect.threshold)
+    plan = scenarios.plan(outline, in_effect)
+    for scenario, index in zip(REPLAYED, plan.typical + plan.at_worst):
+        limits = [(name, in_effect.threshold(name, scenario.window)) for name in MODELS]
+        in_full = Policy(
+            compact_at=tuple(limits),
+            ttl=scenario.ttl or lifetime,
+            idle=Idle.ON,
+            clears_when_cold=scenario.habit is Habit.CLEAR_WHEN_COLD,
+            floor_cut=scenarios.FLOOR_CUT if scenario.habit is Habit.SMALLER_FLOOR else 0,
+            pessimistic=scenario.pessimistic,
+        )
+        shared = totals(outline, plan.policies[index])
+        assert shared == pytest.approx(totals(outline, in_full), abs=1e-9), scenario
 
 
 @thorough
