@@ -11,7 +11,7 @@ UNKNOWN = cache.UNKNOWN
 
 
 def rebuilt_tokens(before: Row, row: Row) -> int:
-    return cache.rebuilt_tokens(before, row)  # type: ignore[arg-type]
+    return cache.rebuilt_tokens(before.as_request(), row.as_request())
 
 
 def cause_of(before: Row, row: Row) -> str:

@@ -168,27 +168,32 @@ def final_usage(earlier: Request, later: Request) -> Request:
     Early lines hold a partial output count, and some servers first count cached input as
     plain and correct that at the end. The largest of each count would add both versions up.
     """
-    final = later.copy() if states_input(earlier, later) else earlier.copy()
+    is_restated = states_input(later.plain, later.cached, earlier.plain)
+    final = later.copy() if is_restated else earlier.copy()
     final.output = max(earlier.output, later.output)
     final.stop_reason = later.stop_reason or earlier.stop_reason
     final.ended = later.ended
     return final
 
 
-def states_input(earlier: Tokens, later: Tokens) -> bool:
+def states_input(plain: int, cached: int, earlier_plain: int) -> bool:
     """False for a closing line that gives only the output, or leaves the cache counts out."""
-    if later.cached:
+    if cached:
         return True
-    return later.plain > 0 and later.plain != earlier.plain
+    return plain > 0 and plain != earlier_plain
 
 
 def start_time(logged: float, asked: float, first_block: float) -> float:
     """When a request left: as the client logged it, else at the user record before it."""
-    if 0 <= first_block - logged < _LONGEST_WAIT:
+    if can_have_started(logged, first_block):
         return logged
-    if 0 <= first_block - asked < _LONGEST_WAIT:
+    if can_have_started(asked, first_block):
         return asked
     return first_block
+
+
+def can_have_started(when: float, first_block: float) -> bool:
+    return 0 <= first_block - when < _LONGEST_WAIT
 
 
 def is_copy(record: Object, logged: bool) -> bool:

@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import argparse
 import os
+import time
 
 from ctxcore import log
-from ctxcore.audit.history import History
-from ctxcore.audit.selection import EVERYTHING
-from ctxcore.cli import period
+from ctxcore.claude import folders
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.index import database
+from ctxcore.index import database, ledger, stamp
+from ctxcore.index.roots import Folders
+from ctxcore.index.store import Index
+
+# The run that has the ledger may have passed our transcript already, so it is worth a short wait.
+PATIENCE = 10.0
+
+
+class _Busy(Exception):
+    """Another run has the ledger."""
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
@@ -23,25 +31,59 @@ def add_options(command: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, invocation: Invocation) -> int:
     # The ledger holds no prices, so a mistake in some setting must not keep requests out of it.
     config = Config(invocation.history_env())
+    if not args.quiet:
+        _describe(invocation, config)
+        return 0
     try:
-        with period.up_to_date(None, invocation, config) as history:
-            if not history.lasting:
-                raise UserError(f"{config.state_dir} cannot be written, so no history is kept")
-            if not args.quiet:
-                _describe(history, config)
+        _add_news(config, invocation.now)
+    except _Busy:
+        pass  # without a new stamp, the next session starts a run again
     except (UserError, OSError) as error:
-        if not args.quiet:
-            raise
         log.write(config.state_dir, [f"history: {error}"], invocation.now)
         return 1
     return 0
 
 
-def _describe(history: History, config: Config) -> None:
-    days = [day for part in history.parts(EVERYTHING) for day in part.days]
+def _add_news(config: Config, now: float) -> None:
+    give_up = time.monotonic() + PATIENCE
+
+    def on_wait() -> None:
+        if time.monotonic() > give_up:
+            raise _Busy
+
+    own = folders.of_user(config)
+    with database.opened(Index, config.state_dir, on_wait) as index:
+        _require(index.lasting, config)
+        ledger.add_news(index, Folders(chosen=own, own=own), now)
+    stamp.record(config, now)
+
+
+def _describe(invocation: Invocation, config: Config) -> None:
+    from ctxcore.audit.selection import EVERYTHING
+    from ctxcore.cli import period
+
+    with period.up_to_date([], invocation, config) as history:
+        _require(history.lasting, config)
+        days = [day for part in history.parts(EVERYTHING) for day in part.days]
     requests = sum(cell.tally.requests for day in days for cell in day.cells)
-    print(printable(f"History:  {os.path.join(config.state_dir, database.NAME)}"))
     dates = f", {min(day.day for day in days)} to {max(day.day for day in days)}" if days else ""
+    print(printable(f"History:  {os.path.join(config.state_dir, database.NAME)}"))
     print(f"Requests: {requests:,}{dates}")
     for path, reason in history.skipped:
         print(printable(f"Skipped {path}: {reason}"))
+    if left := _left_behind(config):
+        print(printable(f"Not counted: {left}. Move it to {config.state_dir} to go on with it."))
+
+
+def _left_behind(config: Config) -> str | None:
+    """Someone who chooses another state folder may not know to take the history along."""
+    usual = Config({**config.env, "CTX_GUARD_STATE_DIR": ""}).state_dir
+    path = os.path.join(usual, database.NAME)
+    if os.path.isfile(path) and not os.path.samefile(usual, config.state_dir):
+        return path
+    return None
+
+
+def _require(lasting: bool, config: Config) -> None:
+    if not lasting:
+        raise UserError(f"{config.state_dir} cannot be written, so no history is kept")

@@ -7,8 +7,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ctxcore.audit.history import History
@@ -18,10 +17,9 @@ from ctxcore.cli import moments
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.errors import UserError
-from ctxcore.index import database, roots
+from ctxcore.index import database, roots, stamp
 from ctxcore.index.discovery import Skipped
 from ctxcore.index.store import Index
-from ctxcore.scripts.keep_history import STAMP
 
 _LONG_SCAN = 0.4
 
@@ -49,9 +47,7 @@ def opened(
 
 
 @contextmanager
-def up_to_date(
-    chosen: list[str] | None, invocation: Invocation, config: Config
-) -> Iterator[History]:
+def up_to_date(chosen: list[str], invocation: Invocation, config: Config) -> Iterator[History]:
     """Of the chosen config folders, or else of all the user's own."""
     own = config_folders.of_user(config)
     folders = roots.Folders(chosen or own, own)
@@ -62,15 +58,8 @@ def up_to_date(
                 index, folders, config, invocation.directory, invocation.now, bar.advance
             )
         if index.lasting and not chosen:
-            _stamp(Path(config.state_dir, STAMP), invocation.now)
+            stamp.record(config, invocation.now)
         yield history
-
-
-def _stamp(path: Path, started: float) -> None:
-    """Tells the hook that every transcript which is older than this is in the history."""
-    with suppress(OSError):
-        path.touch(mode=0o600)
-        os.utime(path, (started, started))
 
 
 def _check_folders(history: History, folders: list[str], were_typed: bool) -> None:

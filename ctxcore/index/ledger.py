@@ -27,30 +27,45 @@ class Ledger(NamedTuple):
     skipped: list[Skipped]
 
 
+def add_news(index: Index, folders: Folders, now: float) -> None:
+    """All that is needed for no request to be lost."""
+    with index.changing():
+        entries, _ = _take_in(index, folders, None, now, lambda done, total: None)
+        Places(index, entries)
+
+
 def brought_up_to_date(
     index: Index, folders: Folders, summariser: Summariser, now: float, progress: Progress
 ) -> Ledger:
     with index.changing():
-        migration.prepare(index, folders.own[0])
-        entries = index.entries()
-        listings = {roots.name_of(folder): Listing(folder) for folder in folders.chosen}
-        known_roots = Roots(index, entries, folders)
-        known_roots.follow_moves(listings)
+        entries, skipped = _take_in(index, folders, summariser, now, progress)
+        places = Places(index, entries)
+        threads = Threads(index, entries)
+        sums = dict(summaries.up_to_date(index, entries, threads, summariser))
+    return Ledger(entries, threads, places, sums, skipped)
 
-        update = Update(index, entries, summariser)
-        for root, listing in listings.items():
-            update.look_at(root, listing)
-        update.run(progress)
-        families.link(index, entries)
-        limits.take_in(index, now)
 
-        counted = known_roots.counted(listings)
-        chosen = [entry for entry in entries if entry.root in counted]
-        chosen.sort(key=lambda entry: (entry.path, entry.root))
-        places = Places(index, chosen)
-        threads = Threads(index, chosen)
-        sums = dict(summaries.up_to_date(index, chosen, threads, summariser))
+def _take_in(
+    index: Index, folders: Folders, summariser: Summariser | None, now: float, progress: Progress
+) -> tuple[list[Entry], list[Skipped]]:
+    """Gives the entries of the chosen folders, and what could not be read."""
+    migration.prepare(index, folders.own[0])
+    entries = index.entries()
+    listings = {roots.name_of(folder): Listing(folder) for folder in folders.chosen}
+    known_roots = Roots(index, entries, folders)
+    known_roots.follow_moves(listings)
+
+    update = Update(index, entries, summariser)
+    for root, listing in listings.items():
+        update.look_at(root, listing)
+    update.run(progress)
+    families.link(index, entries)
+    limits.take_in(index, now)
+
+    counted = known_roots.counted(listings)
+    chosen = [entry for entry in entries if entry.root in counted]
+    chosen.sort(key=lambda entry: (entry.path, entry.root))
     skipped = update.skipped
     if folders.chosen == folders.own:
         skipped += [Skipped(path, _ANOTHER_FOLDER) for path in known_roots.other_own(counted)]
-    return Ledger(chosen, threads, places, sums, skipped)
+    return chosen, skipped

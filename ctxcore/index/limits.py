@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ctxcore.index.store import Index
 from ctxcore.live import limit_log
 
-# The line reads only the current week's log. An idle window may add to an old one for a while.
-_KEPT_AFTER_RESET = 7 * 86400
+# The line has no use for a log once its week is over and its last five hours are too.
+_NEEDED_FOR = 6 * 3600
 
 
 class LimitReading(NamedTuple):
@@ -40,9 +40,9 @@ def _take_in_log(index: Index, log: Path, taken: int, now: float) -> None:
             if entry := limit_log.parse(line):
                 _add(index, week, entry)
         index.query("REPLACE INTO limit_logs VALUES (?, ?)", week, len(content))
-    if index.lasting and now - max(week, status.st_mtime) > _KEPT_AFTER_RESET:
+    if index.lasting and now - max(week, status.st_mtime) > _NEEDED_FOR:
         index.query("DELETE FROM limit_logs WHERE week = ?", week)
-        index.checkpoint()
+        index.checkpoint()  # the readings are safe before their log goes
         log.unlink()
 
 

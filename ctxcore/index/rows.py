@@ -102,7 +102,7 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     def continue_with(self, later: Row) -> None:
         """Take in a later line of the same reply."""
         output = max(self.output, later.output)
-        if requests.states_input(self, later):
+        if requests.states_input(later.plain, later.cached, self.plain):
             passes = later.passes or self.passes
             self.take_usage(later)
             self.passes = passes

@@ -74,7 +74,7 @@ def checksum_of(file: str, end: int) -> int:
     return zlib.crc32(head + tail)
 
 
-def run(task: Task, summarise: Summarise) -> Result | OSError:
+def run(task: Task, summarise: Summarise | None) -> Result | OSError:
     read = _read_side_requests if task.entry.holds_side_requests else _read_conversation
     try:
         with open(task.file, "rb", buffering=0) as file:
@@ -83,7 +83,7 @@ def run(task: Task, summarise: Summarise) -> Result | OSError:
         result.checksum = checksum_of(task.file, result.end)
     except OSError as error:
         return error
-    if task.is_all:
+    if summarise and task.is_all:
         rows.carry_forward(thread)
         result.summary = summarise(thread, result.totals)
     return result

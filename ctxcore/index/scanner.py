@@ -182,12 +182,14 @@ class Scanner:
         carry = self._carry
         if self._untimed and not self._is_brisk(row):
             self._time_the_latest_request()
-        if self._result and not logged:
+        self._untimed = b""
+        if requests.can_have_started(logged, row.ended):
+            row.started = logged
+        elif self._result:
             self._untimed = self._result
             row.started = row.ended
         else:
-            self._untimed = b""
-            row.started = requests.start_time(logged, carry.asked, row.ended)
+            row.started = requests.start_time(0.0, carry.asked, row.ended)
         row.directory = carry.directory
         if (carry.since or carry.trimmed) and not row.side:
             self._hand_over_events(row)
@@ -264,6 +266,8 @@ class Scanner:
             self._carry.directory = projects.started_in(self._carry.directory, cwd, self._folder)
 
     def _log(self, reference: str, started: float) -> None:
+        if not reference:
+            return
         logged = self._carry.logged
         logged[reference] = started
         if len(logged) > _MOST_LOGGED:

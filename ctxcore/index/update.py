@@ -30,7 +30,7 @@ class _Change(msgspec.Struct):
 
 
 class Update:
-    def __init__(self, index: Index, entries: list[Entry], summariser: Summariser) -> None:
+    def __init__(self, index: Index, entries: list[Entry], summariser: Summariser | None) -> None:
         """New transcripts are added to `entries`."""
         self.skipped: list[Skipped] = []
         self._index = index
@@ -72,7 +72,8 @@ class Update:
         total = sum(task.end - task.start for task in planned)
         done = 0
         saved_at = time.monotonic()
-        with closing(workers.outcomes(planned, self._summariser.run)) as outcomes:
+        summarise = self._summariser.run if self._summariser else None
+        with closing(workers.outcomes(planned, summarise)) as outcomes:
             for number, outcome in outcomes:
                 task = planned[number]
                 self._receive(task, outcome)
@@ -120,7 +121,8 @@ class Update:
         entry.directories = contents.directories
         self._index.store_entry(entry)
         self._index.store_rows(entry, contents.rows, contents.fingerprints, last.carry)
-        if last.summary:  # right unless the transcript turns out to have a family
+        # The summary is right unless the transcript turns out to have a family.
+        if last.summary and self._summariser:
             self._index.store_summary(entry, self._summariser.key(entry), last.summary)
 
     def _merged(self, entry: Entry, results: list[Result], appended: bool) -> Contents:

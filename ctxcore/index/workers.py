@@ -23,12 +23,14 @@ Outcome = tuple[int, Union[Result, OSError]]  # with the number of its task
 Pipe = Any  # its class differs between systems
 
 WORTH_WORKERS = 32 << 20
+# Forking spares each worker the imports. On other systems it is missing or unsafe.
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _MOST_WORKERS = 4
 # Opening, summing up and storing a transcript takes about as long as reading this much.
 _BYTES_PER_TASK = 200_000
 
 
-def outcomes(tasks: list[Task], summarise: Summarise) -> Generator[Outcome, None, None]:
+def outcomes(tasks: list[Task], summarise: Summarise | None) -> Generator[Outcome, None, None]:
     """One for each task, in any order."""
     missing = dict(enumerate(tasks))
     count = min(_cores(), _MOST_WORKERS, len(tasks))
@@ -57,7 +59,7 @@ def _shared_out(tasks: list[Task], count: int) -> list[dict[int, Task]]:
     return shares
 
 
-def _from_workers(shares: list[dict[int, Task]], summarise: Summarise) -> Iterator[Outcome]:
+def _from_workers(shares: list[dict[int, Task]], summarise: Summarise | None) -> Iterator[Outcome]:
     workers: dict[Pipe, BaseProcess] = {}
     try:
         with suppress(OSError, ImportError):  # a sandbox or a limit allows no more processes
@@ -72,11 +74,12 @@ def _from_workers(shares: list[dict[int, Task]], summarise: Summarise) -> Iterat
             pipe.close()
 
 
-def _start(workers: dict[Pipe, BaseProcess], share: dict[int, Task], summarise: Summarise) -> None:
+def _start(
+    workers: dict[Pipe, BaseProcess], share: dict[int, Task], summarise: Summarise | None
+) -> None:
     import multiprocessing
 
-    # Forking spares each worker the imports. On other systems it is missing or unsafe.
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    context: Any = multiprocessing.get_context(START_METHOD)
     receiver, sender = context.Pipe(duplex=False)
     arguments = (share, summarise, sender, [receiver, *workers])
     worker = context.Process(target=_work, args=arguments, daemon=True)
@@ -94,14 +97,17 @@ def _received(pipes: list[Pipe]) -> Iterator[Outcome]:
     while pipes:
         from multiprocessing.connection import wait
 
-        for pipe in wait(pipes):
+        ready: list[Pipe] = wait(pipes)
+        for pipe in ready:
             try:
-                yield pipe.recv()  # type: ignore[union-attr]
+                yield pipe.recv()
             except (EOFError, OSError):  # it has finished, or was killed
                 pipes.remove(pipe)
 
 
-def _work(share: dict[int, Task], summarise: Summarise, sender: Pipe, others: list[Pipe]) -> None:
+def _work(
+    share: dict[int, Task], summarise: Summarise | None, sender: Pipe, others: list[Pipe]
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # With no other reader left, sending fails once the main process is gone.
     for pipe in others:
