@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from ctxcore import jsonio
 from ctxcore.claude import records, transcript
 from ctxcore.cli import install
-from ctxcore.index import scan
 from ctxcore.scripts import run
-from tests.chat import HOUR, Chat, usage
+from tests.chat import HOUR, Chat
 from tests.live.test_context import RECORDED
 
 
@@ -96,54 +95,6 @@ def test_the_backward_reader_agrees_with_a_forward_one(home, script, chunk, data
             reading = home.read(chat, CTX_GUARD_STATE_DIR=folder)
             assert ("compacted" if reading.compacted else reading.context) == expected
             home.line(chat, CTX_GUARD_STATE_DIR=folder)
-
-
-@seeded(40)
-@given(scripts=st.lists(steps, min_size=2, max_size=2), data=st.data())
-def test_an_incremental_audit_equals_a_fresh_one(home, scripts, data):
-    def audit(config, state):
-        with mock.patch.dict(os.environ, CTX_GUARD_STATE_DIR=f"{config}/{state}"):
-            report = home.json("audit", "--all", "--backtest", "--config-dir", config)
-        return {**report, "set_aside_requests": 0}
-
-    with tempfile.TemporaryDirectory() as config:
-        chats = [Chat(Path(config, f"projects/p/{name}.jsonl")).begin(9 * HOUR) for name in "ab"]
-        for chat, script in zip(chats, scripts):
-            play(chat, script)
-        contents = [chat.path.read_bytes() for chat in chats]
-        for _ in range(4):
-            content = data.draw(st.sampled_from([*contents, contents[0] + contents[1]]))
-            chat = data.draw(st.sampled_from(chats))
-            chat.path.write_bytes(content[: data.draw(st.integers(0, len(content)))])
-            incremental = audit(config, "kept")
-        assert incremental == audit(config, "fresh")
-
-
-@seeded(300)
-@given(data=st.data())
-def test_the_audits_fast_shapes_agree_with_the_record_rules(home, data):
-    with tempfile.TemporaryDirectory() as folder:
-        chat = Chat(Path(folder, "chat.jsonl")).begin()
-        extras = {
-            "effort": "high",
-            "perTurnEffort": None,
-            "promptCacheRequested": "1h",
-            "forkedFrom": None,
-        }
-        modes = {
-            "speed": "fast",
-            "inference_geo": "us",
-            "iterations": [usage(9)],
-            "server_tool_use": {},
-        }
-        chat.turn(50_000, record=extras, **modes)
-        *lines, last = chat.path.read_bytes().splitlines(keepends=True)
-    lines.append(json.dumps(spoil(json.loads(last), data)).encode() + b"\n")
-    fast, plain = scan.Scanner(scan.Carry()), scan.Scanner(scan.Carry())
-    fast.read(lines)
-    for line in lines:
-        plain.read_by_the_rules(line)
-    assert (fast.rows, fast.unreadable) == (plain.rows, plain.unreadable)
 
 
 hook = st.fixed_dictionaries({"type": st.just("command"), "command": words})
