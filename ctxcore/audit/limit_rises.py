@@ -64,7 +64,7 @@ class Timeline:
         if change < 0:
             return Rise(after.time, change, Kind.FALL, requests)
         if requests:
-            return Rise(after.time, change, _kind(change, requests, before, after), requests)
+            return Rise(after.time, change, _kind(change, requests, before.time), requests)
         echoed = [one for one in self.requests[first - 1 : first] if _is_echoed(one, after)]
         return Rise(after.time, change, Kind.WORKING if echoed else Kind.IDLE, echoed)
 
@@ -80,26 +80,33 @@ def _is_echoed(request: Request, reading: LimitPoint) -> bool:
     return reading.time - request.ended <= _LATEST_ECHO
 
 
-def _kind(change: float, requests: list[Request], before: LimitPoint, after: LimitPoint) -> Kind:
+def _kind(change: float, requests: list[Request], start: float) -> Kind:
     """A reading comes with a reply. So use elsewhere shows at the first request after a pause."""
-    resumed = _first_after_pause(requests, before.time, after.time)
-    # The chats that were watched before the pause saw no change.
-    if resumed is None or not all(request.watched for request in requests[:resumed]):
+    resumed = _first_after_pause(requests, start)
+    if resumed is None or change <= _ONE_REQUEST_MAY_ADD:
+        return Kind.WORKING
+    if any(map(_may_have_gone_unseen, requests[:resumed])):
         return Kind.WORKING
     since = [request for request in requests[resumed:] if not request.on_the_side]
-    if not since:
-        return Kind.IDLE
-    if len(since) > 1 or change <= _ONE_REQUEST_MAY_ADD:
+    if len(since) != 1:
         return Kind.WORKING
     return Kind.RETURN if since[0].rebuild else Kind.IDLE
 
 
-def _first_after_pause(requests: list[Request], start: float, end: float) -> int | None:
-    """An index, which is past the last request if the last pause runs up to `end`."""
+def _may_have_gone_unseen(request: Request) -> bool:
+    """A dialog stops the status line, so it can miss the last reply before a pause too.
+
+    That matters only if the request was a large one.
+    """
+    return not request.watched or request.rebuild is not None
+
+
+def _first_after_pause(requests: list[Request], start: float) -> int | None:
+    """The index of the request that ended the last pause."""
     first = None
     busy_until = start
     for index, request in enumerate(requests):
         if request.started - busy_until >= PAUSE:
             first = index
         busy_until = max(busy_until, request.ended)
-    return len(requests) if end - busy_until >= PAUSE else first
+    return first

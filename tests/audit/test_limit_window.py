@@ -132,6 +132,17 @@ def test_use_elsewhere_shows_at_the_first_reply_after_a_pause(
     assert rises(home) == expected
 
 
+@pytest.mark.parametrize(("write", "replies_again"), [(1000, False), (100_000, True)])
+def test_a_reading_that_a_dialog_held_back_is_not_idle(home, reply, write, replies_again):
+    chat = home.chat()
+    reply(chat, HOUR, 5)
+    chat.turn(100_003, 59 * MINUTE, write=write)
+    if replies_again:
+        chat.turn(100_003, 5)
+    logged(home, 0, 14)
+    assert rises(home) == {"working": 9}
+
+
 def test_a_chat_without_a_status_line_did_run_here(home, reply):
     chat = home.chat()
     reply(chat, 2 * HOUR, 5)
