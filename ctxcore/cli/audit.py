@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
 
 from ctxcore.audit import conversations, coverage, floors, limit_use, report
@@ -39,9 +40,9 @@ def add_options(command: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace, invocation: Invocation) -> int:
-    _check(args)
     now = invocation.now
     config = invocation.history_config()
+    _check(args, config)
     selection = period.selection_of(args, now)
     anonymiser = Anonymiser() if args.anonymous else None
     with period.opened(args, invocation, config, may_be_empty=bool(args.html)) as history:
@@ -59,13 +60,24 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     return 0
 
 
-def _check(args: argparse.Namespace) -> None:
+def _check(args: argparse.Namespace, config: Config) -> None:
     if args.csv and (args.html or args.backtest):
         raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
     if args.window and (args.until or args.project):
         raise UserError(
             "--window is about all projects, up to now; it does not go with --until or --project"
         )
+    if args.window and not _covers_own_folder(args, config):
+        raise UserError(
+            "--window has only your own limits, so it needs your own config folder;"
+            " for another account, set CLAUDE_CONFIG_DIR instead of --config-dir"
+        )
+
+
+def _covers_own_folder(args: argparse.Namespace, config: Config) -> bool:
+    """The user's limits and tuning say nothing about a colleague's transcripts."""
+    chosen = {os.path.realpath(os.path.expanduser(folder)) for folder in args.config_dir or []}
+    return not chosen or not chosen.isdisjoint(map(os.path.realpath, config.config_dirs))
 
 
 def _worth_a_title(args: argparse.Namespace, figures: Report) -> list[ConversationSpend]:
@@ -87,7 +99,8 @@ def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:
 
 
 def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) -> Report:
-    figures = report.build(scope, now, tuned.applied_at(config))
+    is_own = _covers_own_folder(args, config)
+    figures = report.build(scope, now, tuned.applied_at(config) if is_own else None)
     if args.backtest:
         from ctxcore.audit import backtest
 
@@ -98,7 +111,7 @@ def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) 
         figures.slices = slices.build(scope)
         figures.timelines = timelines.build(scope, figures)
         figures.floor_history = floors.build(scope, floors.CHARTED)
-        figures.limits = limit_use.over_time(scope)
+        figures.limits = limit_use.over_time(scope) if is_own else []
     return figures
 
 

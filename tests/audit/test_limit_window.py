@@ -8,7 +8,7 @@ import pytest
 
 from ctxcore.display.formats import width
 from ctxcore.live import limit_log
-from tests.chat import DAY, HOUR, MINUTE, NOW
+from tests.chat import DAY, HOUR, MINUTE, NOW, Chat
 
 RESET = NOW + HOUR  # it is noon, so the window opened at 08:00
 WEEK = NOW + 2 * DAY
@@ -239,6 +239,28 @@ def test_two_accounts_are_kept_apart_though_they_reset_together(home, reply):
     ]
     assert seen == [(7, [("private", 1)]), (70, [("work", 10)])]
     assert "Account 1, 5-hour limit: 70% used" in screen(home)
+
+
+def test_the_users_limits_are_not_set_beside_a_colleagues_chats(home, reply):
+    reply(home.chat(), MINUTE, 10)
+    Chat(home.root / "theirs/projects/p/chat.jsonl").begin()
+    theirs = ("--config-dir", home.root / "theirs")
+    assert "your own config folder" in home.cli("audit", "--window", "5h", *theirs).err
+    assert home.json("audit", "--html", "page.html", *theirs)["limits"] == []
+    assert "10% used" in screen(home, "5h", "--config-dir", home.config, *theirs)
+
+
+def test_the_page_gets_every_window_of_its_period(home, reply):
+    chat = home.chat()
+    reply(chat, 20 * DAY, 50, reset=RESET - 20 * DAY, week=WEEK - 21 * DAY)
+    reply(chat, 5 * HOUR, 90, reset=RESET - 5 * HOUR)
+    reply(chat, HOUR, 3, weekly=11)
+    windows = home.json("audit", "--html", "page.html")["limits"]
+    assert [(one["window"], one["account"], one["readings"]) for one in windows] == [
+        ("7d", 1, 2),
+        ("5h", 1, 1),
+        ("5h", 1, 1),
+    ]
 
 
 def test_the_readings_outlive_their_log(home, reply):

@@ -5,7 +5,7 @@ import time
 import pytest
 from pytest import approx
 
-from tests.chat import DAY, HOUR, MINUTE, NOW
+from tests.chat import DAY, HOUR, MINUTE, NOW, OPUS
 
 
 def spend(chat, ago, dollars):
@@ -134,6 +134,16 @@ def test_nothing_is_compared_without_an_earlier_period(home, morning):
     for args in (), ("--all",):
         assert home.json("audit", *args)["period_before"] is None
         assert "before" not in " ".join(first_lines(home, *args))
+
+
+def test_the_first_lines_give_the_whole_bill(home):
+    usage = {OPUS: {"outputTokens": 175_000}}
+    chat = spend(home.chat(), MINUTE, 3)
+    chat.line({"type": "cost-state", "startTime": int(NOW - HOUR) * 1000, "modelUsage": usage})
+    heading, _, basis = first_lines(home)
+    assert heading.startswith("$3.00 since")
+    assert basis.startswith("The whole bill is $3.50 at list prices")
+    assert "$0.50 more, unaccounted for" in basis
 
 
 def test_requests_without_a_price_do_not_lower_the_mean(home):
