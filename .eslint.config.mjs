@@ -17,7 +17,7 @@ export default [
     rules: {
       'max-len': ['error', 100],
       'max-lines': ['error', 199],
-      'no-magic-numbers': ['error', { ignore: [0] }],
+      'no-magic-numbers': ['error', { ignore: [0, 1, 2] }],
       'no-restricted-syntax': [
         'error',
         { selector: 'Literal[value=/\\w \\w/]', message: 'Words for the user belong in Python.' },

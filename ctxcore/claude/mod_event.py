@@ -23,6 +23,7 @@ SUBMIT = "prompt"
 REPLY = "reply"  # to our question
 RAN = "ran"  # the client has run the command that we asked for
 
+COMMAND_NAME = "ctx"
 MILLISECONDS = 1000
 _IDE_ENTRYPOINTS = ("claude-vscode", "claude-desktop")
 
@@ -30,7 +31,8 @@ _IDE_ENTRYPOINTS = ("claude-vscode", "claude-desktop")
 class Memory(Fields):
     """Our notes on one window. The mod holds them, so no other window can get them."""
 
-    greeted: bool = False  # /ctx is registered
+    traced: bool = False  # `doctor` can see that the mod has loaded
+    registered: bool = False  # /ctx is one of the client's commands
     prints_our_line: str = ""  # a status line command that was seen to
     cleared: str = ""  # the transcript of the last chat with a reply that was cleared
     handing_over: str = ""  # that of the chat which the user chose to clear with a hand-over

@@ -10,6 +10,7 @@ USAGE = (
     "/ctx shows what this chat costs.\nAfter /clear, /ctx handover drafts where you left off.",
     "/ctx muestra lo que cuesta este chat.\nTras /clear, /ctx handover resume por dónde ibas.",
 )
+ANSWERED = ("/ctx was answered for no tokens.", "/ctx se ha respondido sin gastar tokens.")
 FAILED = (
     "That did not work. `ctxcore doctor` shows why.",
     "No ha funcionado. `ctxcore doctor` explica por qué.",
@@ -17,7 +18,7 @@ FAILED = (
 
 # The hand-over.
 OFFER = (
-    "Cleared {size}. Same task? /ctx handover drafts where you left off.",
+    "Same task? /ctx handover drafts where you left off.",
     "¿Sigues con lo mismo? /ctx handover resume por dónde ibas.",
 )
 NOT_CLEARED = (

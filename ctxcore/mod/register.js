@@ -3,7 +3,7 @@
 // fields, and docs/mod.md describes the whole.
 
 const PATIENCE_MS = 5000
-const FIRST_RETRY_MS = 5000
+const RETRY_MS = 1000
 
 let command // the way of starting Python that has worked
 let memory = {} // Python's notes on this window, which it gets back with each call
@@ -12,7 +12,8 @@ let footer = {} // the terminal's width, and the output of the user's own status
 let lasting = {} // the latest answer
 let excuse = '' // for a command that Python does not answer
 let timer
-let retry = FIRST_RETRY_MS
+let failures = 0 // in a row
+let early = [] // answers that came before the session could show them
 let asked = 0
 let drawn = 0
 const blocks = new Map()
@@ -49,7 +50,7 @@ async function askPython($, event, details) {
       command = argv
       return answer
     } catch (error) {
-      $.ui.log(`${argv[0]}: ${error}`, { to: 'debug' })
+      debug($, `${argv[0]}: ${error}`)
     }
   }
 }
@@ -58,18 +59,21 @@ async function consult($, event, details) {
   if (lasting.events && !lasting.events.includes(event)) return undefined
   const number = ++asked
   const answer = await askPython($, event, details).catch(() => undefined)
-  if (number > drawn) {
-    drawn = number
-    keep($, answer ?? backOff())
+  if (early) {
+    if (answer) early.push(answer)
+    return answer
   }
-  if (answer) await act($, answer)
+  failures = answer ? 0 : failures + 1
+  if (number > drawn) keep($, answer ?? backOff())
+  drawn = Math.max(drawn, number)
+  if (answer) await act($, answer).catch((error) => debug($, error))
   return answer
 }
 
-// Until Python answers again, no line is shown and no prompt waits for it.
+// A laptop that falls asleep times one call out. After two, nothing waits for Python.
 function backOff() {
-  retry += retry
-  return { events: ['timer', 'command'], wake_ms: retry }
+  const kept = failures === 1 ? lasting : { events: ['timer', 'command'] }
+  return { ...kept, wake_ms: RETRY_MS * 2 ** failures }
 }
 
 // What holds until the next answer.
@@ -83,7 +87,6 @@ function keep($, answer) {
 
 // What happens once.
 async function act($, answer) {
-  retry = FIRST_RETRY_MS
   memory = { ...memory, ...answer.memory }
   excuse = answer.excuse ?? excuse
   if (answer.command) await $.command.register(answer.command)
@@ -92,6 +95,10 @@ async function act($, answer) {
   if (answer.draft) await draft($, answer.draft)
   if (answer.toast) $.ui.toast(answer.toast.text, { timeoutMs: answer.toast.ms })
   if (answer.notice) await $.ui.notify(answer.notice.text, { title: answer.notice.title })
+}
+
+function debug($, problem) {
+  $.ui.log(String(problem), { to: 'debug' })
 }
 
 function say($, text) {
@@ -115,8 +122,9 @@ async function draft($, { text, no_box }) {
 }
 
 // For what nothing should wait for.
-function tell($, event, details) {
-  $.clock.after(0, () => consult($, event, details))
+function mention($, event, e, next) {
+  $.clock.after(0, () => consult($, event))
+  return next(e)
 }
 
 // The answer's `mark` tells the command hooks, which run next, that the event was answered.
@@ -125,15 +133,17 @@ async function relay($, e, next) {
   return next({ ...e, ...answer?.mark })
 }
 
-async function submit($, e, next) {
-  const details = { origin: e.origin.kind, text: e.text, turnId: e.turnId }
-  const question = (await consult($, 'prompt', details))?.question
-  if (!question) return next(e)
-  const reply = await $.ui.ask(question.text, question).then(
+function ask($, question) {
+  return $.ui.ask(question.text, question).then(
     (label) => ({ choice: question.choices[question.options.indexOf(label)] }),
     (error) => ({ error: String(error) }),
   )
-  const answer = await consult($, 'reply', reply)
+}
+
+async function submit($, e, next) {
+  const details = { origin: e.origin.kind, text: e.text, turnId: e.turnId }
+  let answer = await consult($, 'prompt', details)
+  if (answer?.question) answer = await consult($, 'reply', await ask($, answer.question))
   if (!answer?.drop) return next(e)
   // Claude Code puts a dropped prompt back in the box, and it stays there across the command.
   if (answer.run) $.clock.after(0, () => run($, answer.run))
@@ -150,6 +160,9 @@ async function run($, name) {
 
 export function register(on) {
   on('session.start', async ($, e, next) => {
+    const waiting = early ?? []
+    early = undefined
+    for (const answer of waiting) await act($, answer)
     await consult($, 'attach')
     return next(e)
   })
@@ -157,14 +170,8 @@ export function register(on) {
     ended = { reason: e.reason, path: (await $.session.info()).transcriptPath }
     return next(e)
   })
-  on('session.state', ($, e, next) => {
-    tell($, 'state')
-    return next(e)
-  })
-  on('session.attach', ($, e, next) => {
-    tell($, 'attach')
-    return next(e)
-  })
+  on('session.state', ($, e, next) => mention($, 'state', e, next))
+  on('session.attach', ($, e, next) => mention($, 'attach', e, next))
   on('classic.SessionStart', ($, e, next) => relay($, e, next))
   on('classic.UserPromptSubmit', ($, e, next) => relay($, e, next))
   on('classic.PostToolBatch', ($, e, next) => relay($, e, next))
@@ -180,11 +187,11 @@ export function register(on) {
     return text ? h($.ui.resolve(e).Text, {}, text) : next(e)
   })
   on('ui.render', { component: 'StatusLine' }, ($, e, next) => {
-    const now = { columns: e.viewport?.columns, text: e.props.text }
-    if (now.columns !== footer.columns || now.text !== footer.text) tell($, 'footer')
-    footer = now
-    if (!lasting.line) return next(e)
+    const before = footer
+    footer = { columns: e.viewport?.columns, text: e.props.text }
     const text = [e.props.text, lasting.line].filter(Boolean).join('\n')
-    return next({ ...e, props: { ...e.props, text } })
+    const shown = lasting.line ? { ...e, props: { ...e.props, text } } : e
+    const isSame = footer.columns === before.columns && footer.text === before.text
+    return isSame ? next(shown) : mention($, 'footer', shown, next)
   })
 }

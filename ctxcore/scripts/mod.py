@@ -15,8 +15,9 @@ if TYPE_CHECKING:
     from ctxcore.scripts.call import Call
 
 _REDRAW_SECONDS = 5
-_ALWAYS = (mod_event.ATTACH, mod_event.COMMAND)
-_WITH_A_USER = (mod_event.STATE, mod_event.TIMER, payloads.START)
+_LONGEST_TOAST = 60  # seconds; the client refuses more
+_ALWAYS = (mod_event.ATTACH, payloads.START)
+_WITH_A_USER = (mod_event.STATE, mod_event.TIMER)
 _FOR_THE_HOLD = (mod_event.SUBMIT, mod_event.REPLY, mod_event.RAN)
 # An IDE does not draw what the command hooks say at these, so there the mod says it.
 _WARNED_AT = (payloads.START, payloads.PROMPT, payloads.TOOLS, payloads.STOP)
@@ -25,8 +26,9 @@ _WARNED_AT = (payloads.START, payloads.PROMPT, payloads.TOOLS, payloads.STOP)
 def answer(call: Call) -> str:
     event = ModEvent(call.raw, call.config.env)
     result = Answer(memory=Memory())
-    if not event.memory.greeted:
-        _leave_a_trace(call, event)
+    if not event.memory.traced:
+        result.memory.traced = True
+        _leave_a_trace(call)
     # The mod loads in every project, also where ctxcore was installed for just one.
     if event.from_plugin or event.has_our_hooks:
         _serve(call, event, result)
@@ -36,10 +38,9 @@ def answer(call: Call) -> str:
 
 
 def _serve(call: Call, event: ModEvent, result: Answer) -> None:
-    if not event.memory.greeted:
-        _greet(call, result)
-    if event.in_ide and event.name in _WARNED_AT:
-        _warn(call, event, result)
+    # Under a host, a registered command leaves its name in the next request.
+    if event.in_terminal and not event.memory.registered:
+        _register_the_command(call, result)
     call.payload = event.payload
     chat = call.read()
     _react(call, event, chat, result)
@@ -48,35 +49,38 @@ def _serve(call: Call, event: ModEvent, result: Answer) -> None:
         waits = [_draw(call, event, chat, result), _notify(call, event, chat, result)]
         if seconds := min(filter(None, waits), default=0):
             result.wake_ms = int(seconds * MILLISECONDS) + 1
+    # After the line, which records the limits that a warning tells of.
+    if event.in_ide and event.name in _WARNED_AT:
+        _warn(call, event, result)
 
 
 def _react(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
-    if event.name in (mod_event.COMMAND, payloads.START):
-        from ctxcore.scripts import mod_command
-
-        react = mod_command.run if event.name == mod_event.COMMAND else mod_command.note_a_start
-        react(call, event, chat, result)
-    elif event.name in _FOR_THE_HOLD:
+    if event.in_terminal and event.name in _FOR_THE_HOLD:
         from ctxcore.scripts import mod_hold
 
         mod_hold.react(call, event, chat, result)
+    elif event.name in (mod_event.COMMAND, mod_event.SUBMIT, payloads.START):
+        from ctxcore.scripts import mod_command
+
+        mod_command.react(call, event, chat, result)
 
 
 def _events(call: Call, event: ModEvent) -> list[str]:
     """Each one that is passed on starts a process, and some make the client wait for it."""
     if event.in_ide:
-        return [*_ALWAYS, *_WITH_A_USER, *_WARNED_AT]
+        return [*_ALWAYS, *_WITH_A_USER, mod_event.SUBMIT, *_WARNED_AT]
     if not event.in_terminal:
-        return [*_ALWAYS]
-    events = [*_ALWAYS, *_WITH_A_USER]
+        return [*_ALWAYS, mod_event.SUBMIT]
+    events = [*_ALWAYS, *_WITH_A_USER, mod_event.COMMAND]
     if not _settings_give_the_line(event):
-        events.append(mod_event.FOOTER)
+        # At the end of a turn, the line must record the limits before the hook reads them.
+        events += [mod_event.FOOTER, payloads.STOP]
     if call.config.hold_usd and not call.config.quiet:
         events += _FOR_THE_HOLD
     return events
 
 
-def _leave_a_trace(call: Call, event: ModEvent) -> None:
+def _leave_a_trace(call: Call) -> None:
     from ctxcore.live import mod_trace
 
     try:
@@ -85,15 +89,18 @@ def _leave_a_trace(call: Call, event: ModEvent) -> None:
         call.problems.append(f"state: {error}")
 
 
-def _greet(call: Call, result: Answer) -> None:
+def _register_the_command(call: Call, result: Answer) -> None:
     from ctxcore.display import mod_words
     from ctxcore.display.words import Words
 
     say = Words(call.config.language)
-    result.memory.greeted = True
+    result.memory.registered = True
     result.excuse = say(mod_words.FAILED)
     result.command = Command(
-        name="ctx", description=say(mod_words.COMMAND), argumentHint="[handover]", immediate=True
+        name=mod_event.COMMAND_NAME,
+        description=say(mod_words.COMMAND),
+        argumentHint="[handover]",
+        immediate=True,
     )
 
 
@@ -162,5 +169,4 @@ def _put_the_notice(event: ModEvent, chat: Chat, result: Answer) -> None:
     text = mod_messages.notice(reading, event.is_asking)
     result.notice = Notice(title=title, text=text)
     if event.in_ide:  # which may raise no notifications
-        until_expiry = int((reading.cache.seconds_left or 0) * MILLISECONDS)
-        result.toast = Toast(text=f"{title}. {text}", ms=until_expiry)
+        result.toast = Toast(text=f"{title}. {text}", ms=_LONGEST_TOAST * MILLISECONDS)

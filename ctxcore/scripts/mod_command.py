@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctxcore.display import formats
+from ctxcore.claude import mod_event
 from ctxcore.display import mod_words as phrases
 from ctxcore.display.words import Words
 from ctxcore.jsonio import count, text
@@ -19,9 +19,27 @@ if TYPE_CHECKING:
 _MARGIN = 2  # columns that the client keeps for itself
 
 
-def run(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
+def react(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
+    if event.name == mod_event.COMMAND:
+        _run(call, event, chat, text(event.details.get("args")), result)
+    elif event.name == mod_event.SUBMIT:
+        _catch_in_a_prompt(call, event, chat, result)
+    else:
+        _note_a_start(call, event, result)
+
+
+def _catch_in_a_prompt(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
+    """Under a host the command is not registered, and arrives as a prompt."""
+    name, _, argument = text(event.details.get("text")).strip().partition(" ")
+    # More than one word is a prompt about the command, which a host would not give back.
+    if name == "/" + mod_event.COMMAND_NAME and len(argument.split()) <= 1:
+        _run(call, event, chat, argument, result)
+        result.drop = Words(call.config.language)(phrases.ANSWERED)
+
+
+def _run(call: Call, event: ModEvent, chat: Chat, argument: str, result: Answer) -> None:
     say = Words(call.config.language)
-    argument = text(event.details.get("args")).strip().lower()
+    argument = argument.strip().lower()
     if not argument:
         result.report = _report(chat, count(event.details.get("columns")))
     elif argument not in ("handover", "hand-over"):
@@ -33,7 +51,7 @@ def run(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
         hand_over(call, event.memory.cleared, result)
 
 
-def note_a_start(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
+def _note_a_start(call: Call, event: ModEvent, result: Answer) -> None:
     """Remembers the chat that was cleared, and offers a hand-over if it was heavy."""
     source = event.details.get("source")
     if source in ("resume", "fork"):
@@ -47,8 +65,7 @@ def note_a_start(call: Call, event: ModEvent, chat: Chat, result: Answer) -> Non
     result.memory.cleared = event.just_cleared
     is_on_its_way = event.just_cleared == event.memory.handing_over
     if cleared.heavy and not is_on_its_way and not call.config.quiet:
-        size = formats.tokens(cleared.context or 0, cleared.estimated)
-        result.say = Words(call.config.language)(phrases.OFFER, size=size)
+        result.say = Words(call.config.language)(phrases.OFFER)
 
 
 def hand_over(call: Call, transcript: str, result: Answer) -> None:

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
     from ctxcore.scripts.mod_answer import Answer
 
 _HEADER = "ctxcore"
-# In the client's error when the user leaves a question unanswered.
-_DISMISSED = "no answer"
+# In the client's error when the user presses Esc at a question.
+_DISMISSED = "doesn't want to proceed"
 
 
 def react(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
@@ -66,7 +66,7 @@ def _obey(call: Call, event: ModEvent, chat: Chat, result: Answer) -> None:
         result.drop = say(phrases.CLEARING)
         result.run = advice.CLEAR
         result.memory.handing_over = event.payload.transcript_path
-    # Any other error means that the user never saw the question.
+    # Any other error means that the user never saw the question, as where a rule forbids it.
     elif not error or _DISMISSED in error:
         result.drop = say(phrases.CANCELLED)
 

@@ -5,10 +5,12 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 from tests.conftest import ROOT
 from tests.e2e.api import CHAT, Api
-from tests.e2e.clock import PATIENCE, Clock
+from tests.e2e.clock import PATIENCE, Clock, until
 from tests.e2e.host import Host
 from tests.e2e.replies import limit_headers
 from tests.e2e.window import Window
@@ -16,7 +18,7 @@ from tests.e2e.window import Window
 KEY = "not-a-key-0123456789abcdefghij"
 ARGUMENTS = ("--permission-mode", "default", "--allowedTools", "Bash(echo:*),WebSearch")
 # The names on our messages, our command, and the price that most tests show.
-OURS = ("ctx-guard", "ctxcore:", "/ctx", "hand-over", "dropped by a hook", "$1.25")
+OURS = ("ctx-guard", "ctxcore:", "/ctx", "with a hand-over", "dropped by a hook", "$1.25")
 
 
 class Client:
@@ -107,9 +109,19 @@ class Client:
     def skip(self, seconds):
         """Lets time pass at once."""
         assert "LD_PRELOAD" in self.env, "call use_clock before the first window"
+        # The client would take a call that is under way for one that has timed out.
+        until(lambda: not self._is_a_hook_running())
         self.clock.move(seconds)
         for opened in self._opened:
             opened.wake()
+
+    def _is_a_hook_running(self):
+        for process in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                command = (process / "cmdline").read_bytes()
+                if b"hook.py" in command and os.fsencode(self.home.root) in command:
+                    return True
+        return False
 
     def window(self, *args, columns=140, rows=100):
         window = Window(self, f"window-{len(self._opened)}", columns, rows)

@@ -10,6 +10,11 @@ from tests.e2e.clock import PATIENCE, until
 _STREAMS = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 
 
+def _in_brief(message):
+    words = message.get("text") or message.get("content") or message.get("result") or ""
+    return f"{message.get('subtype') or message['type']} {words}"
+
+
 class Host:
     def __init__(self, client, argv, entrypoint):
         self._client = client
@@ -36,7 +41,7 @@ class Host:
         return [each for each in self.messages if kind in (each["type"], each.get("subtype"))]
 
     def wait_until(self, condition):
-        return until(condition, lambda: "\n".join(str(each)[:400] for each in self.messages))
+        return until(condition, lambda: "\n".join(map(_in_brief, self.messages)))
 
     def request(self, subtype, **fields):
         """Sends a control request, and gives the client's response."""

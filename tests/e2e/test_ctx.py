@@ -42,7 +42,7 @@ def test_each_window_is_offered_its_own_hand_over_which_is_sent_only_by_the_user
         window.turn("carry on", Reply(250_000, text=f"Two {name} are missing."))
     for window in windows.values():
         window.type("/clear")
-        window.wait_for(f"Cleared 250k.*{OFFER}")
+        window.wait_for(OFFER)
     requests = len(client.api.requests)
     for name, window in windows.items():
         window.type("/ctx handover")
@@ -60,3 +60,4 @@ def test_each_window_is_offered_its_own_hand_over_which_is_sent_only_by_the_user
     windows["pears"].press("Enter")
     windows["pears"].wait_for("Weighed 37000")
     assert "I first asked: Count the pears" in client.api.of_kind(CHAT)[-1].prompts()[-1]
+    client.assert_free("apples are missing")

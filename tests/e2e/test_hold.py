@@ -14,6 +14,7 @@ PIXEL = base64.b64decode(
 )
 PASTE = "".join(f"log line {number}\n" for number in range(8))
 TYPED = "[Image #1] explain this [Pasted text #2 +8 lines]"
+HOLD = {"CTX_GUARD_HOLD_USD": "1"}
 QUESTION = "How do you want to go on"
 
 
@@ -26,10 +27,8 @@ def cold_window(client):
     return window
 
 
-@pytest.fixture
-def asked(home, client):
-    """A window that asks about a prompt with an image and a paste in it."""
-    client.install(env={"CTX_GUARD_HOLD_USD": "1"})
+def submitted(home, client):
+    """A cold window, in which a prompt with an image and a paste has just been entered."""
     (home.project / "shot.png").write_bytes(PIXEL)
     window = cold_window(client)
     window.paste(str(home.project / "shot.png"))
@@ -38,7 +37,14 @@ def asked(home, client):
     window.paste(PASTE)
     until(lambda: window.box() == TYPED, window.rows)
     window.press("Enter")
-    window.wait_for(QUESTION + r".*Send it: \$.*Compact first: \$.*hand-over: \$.*esc to cancel")
+    return window
+
+
+@pytest.fixture
+def asked(home, client):
+    client.install(env=HOLD)
+    window = submitted(home, client)
+    window.wait_for(QUESTION + r".*Send it: \$.*Compact first: ~.*hand-over: ~.*esc to cancel")
     return window
 
 
@@ -46,7 +52,7 @@ def finish(client, window, key):
     """Presses the key that sends the prompt, and gives the request, which must be whole."""
     assert not client.api.saw("explain this")
     client.api.script.append(Reply(45_000))
-    window.press(key)
+    window.choose(key)
     window.wait_for("Weighed 45000.* done ")
     request = client.api.of_kind(CHAT)[-1]
     assert "explain this" in request.raw and "log line 7" in request.raw
@@ -56,7 +62,7 @@ def finish(client, window, key):
 
 
 def test_esc_keeps_the_prompt_and_send_sends_it_with_no_second_warning(client, asked):
-    asked.press("Escape")
+    asked.choose("Escape")
     until(lambda: asked.box() == TYPED, asked.rows)
     asked.press("Enter")
     asked.wait_for(QUESTION + ".*esc to cancel")
@@ -65,7 +71,7 @@ def test_esc_keeps_the_prompt_and_send_sends_it_with_no_second_warning(client, a
 
 
 def test_compact_first(client, asked):
-    asked.press("2")
+    asked.choose("2")
     asked.wait_for("Compacted")
     assert asked.box() == TYPED
     assert "Work so far." in finish(client, asked, "Enter").raw
@@ -73,7 +79,7 @@ def test_compact_first(client, asked):
 
 
 def test_clear_with_a_hand_over(client, asked):
-    asked.press("3")
+    asked.choose("3")
     asked.wait_for("I first asked: Fix the parser")
     assert asked.box().endswith(TYPED)
     assert "/ctx handover" not in asked.screen()
@@ -82,14 +88,16 @@ def test_clear_with_a_hand_over(client, asked):
     assert "I first asked: Fix the parser" in request.raw
 
 
-def test_without_the_mod_the_prompt_comes_back_with_advice_to_empty_the_box(home, client):
-    client.install(env={"CTX_GUARD_HOLD_USD": "1"})
+@pytest.mark.parametrize("command", ["/compact", "/clear"])
+def test_without_the_mod_the_plain_holds_advice_keeps_the_prompt(home, client, command):
+    client.install(env=HOLD)
     shutil.rmtree(home.config / "skills/ctxcore")
-    window = cold_window(client)
-    window.type("weigh 251000")
-    window.wait_for("(?i)empty the (input )?box")
-    until(lambda: window.box() == "weigh 251000", window.rows)
-    assert not client.api.saw("251000")
-    window.press("Enter")
-    window.wait_for("Weighed 251000")
-    client.assert_free()
+    window = submitted(home, client)
+    window.wait_for(r"empty the box first.*Ctrl\+S")
+    until(lambda: window.box() == TYPED, window.rows)
+    window.press("C-s")
+    until(lambda: not window.box(), window.rows)
+    window.type(command)
+    window.wait_for("compacted|new chat")
+    until(lambda: window.box() == TYPED, window.rows)
+    finish(client, window, "Enter")

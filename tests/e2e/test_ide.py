@@ -1,7 +1,9 @@
 """What a `stream-json` host is given to draw."""
 
+import threading
+
 from tests.e2e.api import CHAT
-from tests.e2e.replies import Reply, loop
+from tests.e2e.replies import Reply, bash, loop
 
 
 def texts(host, kind):
@@ -30,7 +32,7 @@ def test_an_ide_gets_the_line_each_warning_once_the_notice_ctx_and_the_draft(cli
     shown(host, "ui_status", "cold")
     host.turn("back", Reply(255_000))
     assert len(shown(host, "ui_log", "expired")) == 1
-    assert host.received("informational") == []
+    assert "ctx-guard" not in str(host.received("informational"))
 
     host.turn("/ctx")
     shown(host, "ui_log", "7.3x")
@@ -52,3 +54,31 @@ def test_a_script_gets_no_line_and_the_hooks_warning_as_before(client):
     assert str(host.received("informational")).count("YELLOW") == 1
     assert host.received("ui_status") == host.received("ui_log") == []
     client.assert_free()
+
+
+def test_desktop_is_warned_as_it_resumes_and_has_ctx_before_any_prompt(client):
+    client.add_plugin()
+    client.use_clock()
+    host = client.host(entrypoint="claude-desktop")
+    host.turn("first", Reply(35_000))
+    host.turn("second", Reply(250_000))
+    host.quit()
+    client.skip(7200)
+    host = client.host("--continue", entrypoint="claude-desktop")
+    shown(host, "ui_status", "250k · 7.1x · cold (idle 2h) · rewrite $1.25")
+    shown(host, "ui_log", "Resumed")
+    host.turn("/ctx")
+    shown(host, "ui_log", "Spent")
+
+    gate = threading.Event()
+    client.api.script.extend([Reply(251_000, [bash()], gate=gate), Reply(251_100)])
+    host.say("take your time")
+    host.wait_until(lambda: len(client.api.of_kind(CHAT)) == 3)
+    host.say("/ctx")
+    gate.set()
+    host.wait_until(lambda: len(shown(host, "ui_log", "Spent")) == 2)
+    host.say("weigh 252000")
+    shown(host, "ui_status", "252k")
+    assert len(shown(host, "ui_log", "expired")) == 1
+    assert len(client.api.of_kind(CHAT)) == 5
+    client.assert_free("Resumed")

@@ -52,7 +52,7 @@ def test_a_lighter_chat_gets_a_notice_only_while_a_dialog_waits(client):
     client.skip(215)
     (notice,) = wait_for_notices(window, 1)
     assert "waiting for you" in notice and "130k" in notice
-    window.press("Enter")
+    window.choose("Enter")
     window.wait_for("Weighed 131000")
     client.assert_free("cache expires")
 
@@ -60,7 +60,7 @@ def test_a_lighter_chat_gets_a_notice_only_while_a_dialog_waits(client):
 @pytest.mark.parametrize("compacts", [True, False])
 def test_on_the_hour_cache_there_is_a_notice_unless_the_client_compacts(client, compacts):
     client.subscribe()
-    window = heavy_window(client, idleCompaction=compacts)
+    window = heavy_window(client, idleCompaction=compacts, model="claude-opus-5-6")
     client.skip(51 * 60)
     if compacts:
         window.ask_ctx("250k")

@@ -38,5 +38,5 @@ def test_a_rebuild_inside_a_turn_is_reported_once(client):
     window.turn("work", *rounds(155_000), missed, *loop(161_000, 162_000, 163_000))
     window.weigh(164_000)
     assert window.screen().count("[ctx-guard]") == 1
-    window.wait_for(r"160k.*\$0\.(7|8)\d")
+    window.wait_for(r"rebuilt in this turn.*155k, \$0\.74 extra")
     client.assert_free()

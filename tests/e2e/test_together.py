@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.e2e.clock import until
+
 THEIRS = {"statusLine": {"type": "command", "command": "echo my own line"}}
 LINE = r"250k · 7\.1x · cache"
 
@@ -15,7 +17,7 @@ def one_warning(client, window):
     window.weigh(35_000)
     window.weigh(249_000)
     window.weigh(250_000)
-    assert window.screen().count("YELLOW") == 1
+    assert window.screen().count("YELLOW") == 1, window.rows()
     client.assert_free("YELLOW")
 
 
@@ -95,3 +97,35 @@ def test_uninstall_takes_the_mod_away(client):
     assert "ctxcore" in client.run(client.program, "plugin", "list").stdout
     client.ctxcore("uninstall")
     assert "ctxcore" not in client.run(client.program, "plugin", "list").stdout
+
+
+def test_an_install_for_one_project_leaves_the_others_alone(home, client):
+    client.ctxcore("install", "--project")
+    shutil.rmtree(home.project / ".claude")
+    window = client.window()
+    window.weigh(35_000)
+    window.weigh(250_000)
+    window.type("/ctx")
+    window.wait_for("(?i)unknown command")
+    assert "250k" not in window.screen()
+
+
+def test_a_users_script_that_runs_our_line_gets_no_second_one(home, client):
+    market = client.add_plugin()
+    script = home.root / "my-line.sh"
+    script.write_text(f"echo my own line; python3 {market}/statusline.py")
+    home.write_settings({"statusLine": {"type": "command", "command": f"sh {script}"}})
+    window = client.window()
+    one_warning(client, window)
+    until(lambda: len(re.findall(LINE, window.footer())) == 1, window.rows)
+    window.ask_ctx("250k")
+    assert window.footer().count("250k") == 1
+
+
+def test_doctor_tells_whether_the_mod_has_loaded(home, client):
+    client.install()
+    assert "not seen yet" in client.ctxcore("doctor")
+    window = client.window()
+    window.weigh(35_000)
+    window.ask_ctx("35k")
+    assert "last loaded" in client.ctxcore("doctor")

@@ -65,6 +65,11 @@ class Window:
     def press(self, *keys):
         self.tmux("send-keys", *keys)
 
+    def choose(self, key):
+        """Answers a dialog, which ignores keys for its first moment. Needs the moved clock."""
+        self._client.skip(2)
+        self.press(key)
+
     def paste(self, text):
         """Marked as a paste, so that an Enter straight after it is not taken for a part of it."""
         file = self._socket.with_suffix(".paste")
