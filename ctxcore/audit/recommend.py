@@ -57,42 +57,51 @@ class Costs:
         )
 
     def is_worthwhile(self, scenario: Scenario, against: Scenario = IN_EFFECT) -> bool:
-        is_large = self.saving(scenario, against) >= least_saving(self.spend_usd)
+        is_large = self.saving(scenario, against) >= least_saving(self.under(against))
         return is_large and self.pessimistic_saving(scenario, against) > 0
 
 
 def choose(costs: Costs, chats: int) -> Scenario:
-    """Each change has to pay by itself, and still beside the others."""
-    window = _window(costs)
+    """Each change has to save by itself, and to be worthwhile beside the others.
+
+    Small chats lose less with their cache, and a cache that lasts makes a large chat cheaper,
+    so each is judged again beside the other. The TTLs go first, as they lose no detail.
+    """
+    ttls = _ttls(costs, chats, beside=IN_EFFECT)
+    window = Scenario(window=_window(costs, beside=ttls))
+    ttls = _ttls(costs, chats, beside=window)
+    return ttls._replace(window=_window(costs, beside=ttls))
+
+
+def _ttls(costs: Costs, chats: int, beside: Scenario) -> Scenario:
     lifetimes = TTLS if chats >= FEWEST_CHATS_FOR_SHORT_TTL else (ttl.ONE_HOUR,)
-    main = [Scenario(ttl=lifetime) for lifetime in lifetimes]
-    subagents = [Scenario(subagent_ttl=lifetime) for lifetime in TTLS]
-    ttls = Scenario(
-        ttl=_best_beside(window, main, costs).ttl,
-        subagent_ttl=_best_beside(window, subagents, costs).subagent_ttl,
-    )
-    together = ttls._replace(window=window)
-    return together if costs.is_worthwhile(together, against=ttls) else ttls
+    main = _best([Scenario(ttl=lifetime) for lifetime in lifetimes], costs, beside)
+    subagents = _best([Scenario(subagent_ttl=lifetime) for lifetime in TTLS], costs, beside)
+    return main.on_top_of(subagents)
 
 
-def _window(costs: Costs) -> int | None:
-    """The gentlest whose gain is close to the best, at the pessimistic cost of a compaction.
+def _pays(change: Scenario, costs: Costs, beside: Scenario) -> bool:
+    saves_alone = costs.pessimistic_saving(change) > 0
+    return saves_alone and costs.is_worthwhile(change.on_top_of(beside), beside)
+
+
+def _best(changes: list[Scenario], costs: Costs, beside: Scenario) -> Scenario:
+    paying = [change for change in changes if _pays(change, costs, beside)]
+    return min(paying, key=costs.under, default=IN_EFFECT)
+
+
+def _window(costs: Costs, beside: Scenario) -> int | None:
+    """The gentlest whose gain is close to the best one's, or no smaller at worst.
 
     Gains count from the client's default, so that taking the advice does not lead to more.
     """
-    worthwhile = [size for size in WINDOWS if costs.is_worthwhile(Scenario(window=size))]
-    gentlest_first = (None, *worthwhile)
-    at_worst = {size: costs.under(Scenario(window=size).at_worst()) for size in gentlest_first}
-    lowest = min(at_worst.values())
-    best_gain = max(0.0, costs.under(Scenario(window=CLIENT_DEFAULT).at_worst()) - lowest)
-    acceptable = lowest + (1 - CLOSE) * best_gain
-    return next(size for size, cost in at_worst.items() if cost <= acceptable)
+    paying = [size for size in WINDOWS if _pays(Scenario(window=size), costs, beside)]
+    gentlest_first = [beside._replace(window=size) for size in (None, *paying)]
+    best = min(gentlest_first, key=costs.under)
+    best_gain = max(0.0, costs.saving(best, against=beside._replace(window=CLIENT_DEFAULT)))
 
+    def will_do(gentler: Scenario) -> bool:
+        is_close = costs.saving(best, against=gentler) <= (1 - CLOSE) * best_gain
+        return is_close or costs.pessimistic_saving(best, against=gentler) <= 0
 
-def _best_beside(window: int | None, candidates: list[Scenario], costs: Costs) -> Scenario:
-    """Smaller chats lose less with their cache, so a new window can outdate a longer TTL."""
-    for candidate in sorted(candidates, key=costs.under):
-        together = candidate._replace(window=window)
-        if costs.is_worthwhile(candidate) and costs.is_worthwhile(together, Scenario(window)):
-            return candidate
-    return IN_EFFECT
+    return next(filter(will_do, gentlest_first)).window

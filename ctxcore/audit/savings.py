@@ -117,42 +117,47 @@ class _Levers:
         self._chosen = chosen
 
     def window(self, size: int, threshold: int) -> Lever:
-        lever = self._lever(Setting.WINDOW, size, Scenario(window=size))
-        lever.recommended = size == self._chosen.window
+        others = self._chosen._replace(window=None)
+        lever = self._lever(Setting.WINDOW, size, Scenario(window=size), others)
         lever.compacts_at = threshold
         return lever
 
     def ttl(self, lifetime: int) -> Lever:
-        lever = self._lever(Setting.TTL, _TTL_NAMES[lifetime], Scenario(ttl=lifetime))
-        lever.recommended = lifetime == self._chosen.ttl
-        return lever
+        others = self._chosen._replace(ttl=None)
+        return self._lever(Setting.TTL, _TTL_NAMES[lifetime], Scenario(ttl=lifetime), others)
 
     def subagent_ttl(self, lifetime: int) -> Lever:
-        scenario = Scenario(subagent_ttl=lifetime)
-        lever = self._lever(Setting.SUBAGENT_TTL, _TTL_NAMES[lifetime], scenario)
-        lever.recommended = lifetime == self._chosen.subagent_ttl
-        return lever
+        others = self._chosen._replace(subagent_ttl=None)
+        change = Scenario(subagent_ttl=lifetime)
+        return self._lever(Setting.SUBAGENT_TTL, _TTL_NAMES[lifetime], change, others)
 
-    def _lever(self, setting: Setting, value: int | Own, scenario: Scenario) -> Lever:
-        changes = _changes(self._chats, scenario) + _changes(self._subagents, scenario)
+    def _lever(
+        self, setting: Setting, value: int | Own, change: Scenario, others: Scenario
+    ) -> Lever:
+        """`others` is what was chosen for the other settings."""
+        together = change.on_top_of(others)
+        differences = _differences(self._chats, change) + _differences(self._subagents, change)
+        losses = [usd for usd in differences if usd > 0]
         return Lever(
             setting=setting,
             value=value,
-            saving_usd=dollars(self._costs.saving(scenario)),
-            pessimistic_saving_usd=dollars(self._costs.pessimistic_saving(scenario)),
-            recommended=False,
+            saving_usd=dollars(self._costs.saving(change)),
+            pessimistic_saving_usd=dollars(self._costs.pessimistic_saving(change)),
+            added_saving_usd=dollars(self._costs.saving(together, against=others)),
+            recommended=together == self._chosen,
             compacts_at=None,
-            more_compactions=self._costs.more_compactions(scenario),
-            chats_affected=len(changes),
-            chats_costing_more=len([usd for usd in changes if usd > 0]),
+            more_compactions=self._costs.more_compactions(change),
+            chats_affected=len(differences),
+            chats_costing_more=len(losses),
+            their_extra_usd=dollars(sum(losses)),
         )
 
 
-def _changes(transcripts: list[Replayed], scenario: Scenario) -> list[float]:
+def _differences(transcripts: list[Replayed], scenario: Scenario) -> list[float]:
     """What a scenario adds to each one's cost, where that shows. They are all of one kind."""
     if not transcripts:
         return []
     now = IN_EFFECT.position(transcripts[0].subagent)
     changed = scenario.position(transcripts[0].subagent)
-    changes = [one.usd[changed] - one.usd[now] for one in transcripts]
-    return [usd for usd in changes if abs(usd) >= _NOTICEABLE_USD]
+    differences = [one.usd[changed] - one.usd[now] for one in transcripts]
+    return [usd for usd in differences if abs(usd) >= _NOTICEABLE_USD]

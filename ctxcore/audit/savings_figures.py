@@ -31,11 +31,13 @@ class Lever(Struct, kw_only=True):
     value: Union[int, Own]
     saving_usd: float
     pessimistic_saving_usd: float
+    added_saving_usd: float  # on top of what is recommended for the other settings
     recommended: bool
     compacts_at: Optional[int]  # for a window
     more_compactions: int
     chats_affected: int
     chats_costing_more: int
+    their_extra_usd: float  # what those cost more, together; `saving_usd` allows for it
 
 
 class HabitSaving(Struct, kw_only=True):

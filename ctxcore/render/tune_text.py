@@ -89,8 +89,10 @@ class View:
             results = tune_words.not_chosen(self._savings, setting)
             if setting not in changed:
                 self._screen.say(f"{setting.value}: leave it as it is", indent=_INDENT)
-            elif results:
+            elif results and setting is Setting.WINDOW:
                 self._screen.say(setting.value, indent=_INDENT)
+            else:
+                continue  # of two TTLs, the other is the one to give up
             for result in results:
                 self._screen.say((result, "dim"), indent=2 * _INDENT)
 

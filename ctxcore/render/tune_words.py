@@ -9,16 +9,16 @@ from ctxcore.display.formats import percent, usd
 from ctxcore.render.audit_words import counted
 
 LOSES_DETAIL = "A compaction loses detail from the chat, which dollars do not show."
-APPLIED = "New chats use it. `ctxcore tune --undo` gives back what was there."
+APPLIED = "This holds for new chats. `ctxcore tune --undo` gives back what was there."
 EACH_ALONE = "Each amount is for that change alone. The total is for all of them together."
 FOR_ONE_PROJECT = "For one project, put this into its .claude/settings.local.json."
 _CENT = 0.01
 _OVERRIDES_NAMED = 3
 _WHY_TTL = {
-    (Setting.TTL, "1h"): "you often return in 5 to 60 minutes",
-    (Setting.TTL, "5m"): "you seldom return in 5 to 60 minutes",
-    (Setting.SUBAGENT_TTL, "1h"): "they often wait 5 to 60 minutes",
-    (Setting.SUBAGENT_TTL, "5m"): "they seldom wait over 5 minutes",
+    (Setting.TTL, "1h"): "you often return in 5-60 min",
+    (Setting.TTL, "5m"): "you seldom return in 5-60 min",
+    (Setting.SUBAGENT_TTL, "1h"): "they often wait 5-60 min",
+    (Setting.SUBAGENT_TTL, "5m"): "they seldom wait over 5 min",
 }
 
 
@@ -72,6 +72,7 @@ def side_effects(lever: Lever) -> str:
         verb = "costs" if lever.chats_costing_more == 1 else "cost"
         some = counted(lever.chats_costing_more, noun)
         losers = f"{some} of {lever.chats_affected:,} {verb} more"
+        losers += f" ({usd(lever.their_extra_usd)})"
     if lever.more_compactions > 0:
         return f"{counted(lever.more_compactions, 'more compaction')}; {losers}"
     return losers
@@ -90,16 +91,19 @@ def _result(lever: Lever, savings: Savings) -> str:
 
 
 def _drawback(lever: Lever, savings: Savings) -> str:
+    """Why a value that saves is not the one recommended."""
+    is_short_ttl = (lever.setting, lever.value) == (Setting.TTL, "5m")
     if lever.pessimistic_saving_usd <= 0:
         return ", but nothing at worst"
     if lever.saving_usd < recommend.least_saving(savings.spend_usd):
         return ", too little to count on"
-    if lever.more_compactions > 0:
-        return f", with {counted(lever.more_compactions, 'more compaction')}"
-    is_short_ttl = (lever.setting, lever.value) == (Setting.TTL, "5m")
+    if lever.added_saving_usd < recommend.least_saving(savings.spend_usd - savings.saving_usd):
+        return " by itself, but little beside the advice above"
     if is_short_ttl and savings.chats < recommend.FEWEST_CHATS_FOR_SHORT_TTL:
         return f", but it is too early to tell before {recommend.FEWEST_CHATS_FOR_SHORT_TTL} chats"
-    return " by itself, but little beside the advice above"
+    if lever.more_compactions > 0:
+        return f", with {counted(lever.more_compactions, 'more compaction')}"
+    return ", but the gain is not certain"
 
 
 def obstacles(overrides: list[Override]) -> list[str]:

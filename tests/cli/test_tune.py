@@ -291,3 +291,19 @@ def test_a_window_that_is_too_small_is_widened_without_a_word_about_detail(home)
 def test_the_window_saves_on_long_subagents_too(home):
     histories.subagents(home, "5m", 20, contexts=range(30_000, 350_001, 2_000))
     assert recommended(home.json("tune")) == {WINDOW: 233_000}
+
+
+def test_a_window_that_adds_little_to_a_longer_ttl_is_left_alone(home):
+    for number in range(5):
+        contexts = [30_000, *[210_000] * 12]
+        histories.work(home.chat(f"chat-{number}"), DAY, contexts, "5m", 20 * MINUTE)
+    assert recommended(home.json("tune")) == {TTL: "1h"}
+    assert "by itself, but little beside the advice above" in words(home.cli("tune"))
+
+
+def test_the_chats_that_would_cost_more_are_counted_and_priced(home):
+    histories.long_chats(home, pause=6 * MINUTE)
+    histories.work(home.chat("ends-soon"), DAY, [30_000, 200_000, 200_000], "1h")
+    # The summary, one more request, and 51k written where 200k was read.
+    extra = 3_500 * 20e-6 + (51_000 * 0.2e-6 + 750 * 20e-6) + 51_000 * 8e-6
+    assert f"6 more compactions; 1 chat of 6 costs more (${extra:.2f})" in words(home.cli("tune"))

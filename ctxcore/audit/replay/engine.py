@@ -32,7 +32,7 @@ class Outcome(msgspec.Struct, gc=False):
     usd: float = 0.0
     compactions: int = 0
     clears: int = 0
-    repriced_usd: float = 0.0  # the part of `usd` that is the same writes at another TTL's price
+    repriced_usd: float = 0.0  # what another TTL changes in the price of the replay's writes
 
     @property
     def usd_with_margin(self) -> float:
@@ -215,7 +215,9 @@ class Replay:
             return
         rates = stretch.tariff.at(context).rates
         written = max(unread, -row.write) if stretch.ttl or row.write else 0
-        self._today.usd += written * rates.write(self._ttl(stretch.ttl))
+        write_rate = rates.write(self._ttl(stretch.ttl))
+        self._today.repriced_usd += written * (write_rate - rates.write(stretch.ttl))
+        self._today.usd += written * write_rate
         self._today.usd += (unread - written) * rates.plain - unread * rates.read
 
     def _carry_on(self, stretch: Stretch) -> None:

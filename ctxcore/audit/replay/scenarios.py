@@ -31,6 +31,14 @@ class Scenario(NamedTuple):
     def at_worst(self) -> Scenario:
         return self._replace(pessimistic=True)
 
+    def on_top_of(self, other: Scenario) -> Scenario:
+        """The settings of both. Where both choose one, this scenario wins."""
+        return Scenario(
+            window=other.window if self.window is None else self.window,
+            ttl=self.ttl or other.ttl,
+            subagent_ttl=self.subagent_ttl or other.subagent_ttl,
+        )
+
     def position(self, subagent: bool) -> int:
         """In `REPLAYED`. Only one of the two TTLs bears on a transcript."""
         lifetime = self.subagent_ttl if subagent else self.ttl
@@ -69,6 +77,7 @@ class _Traits(NamedTuple):
     models: frozenset[str]
     only_ttl: int | None  # None if the chat has used several
     stays_below: int
+    compacted: bool
     pauses: bool  # for long enough to lose a cache, before a typed prompt
 
 
@@ -86,6 +95,7 @@ def plan(outline: Outline, in_effect: InEffect) -> Plan:
         models=frozenset(stretch.model for stretch in stretches),
         only_ttl=ttls.pop() if len(ttls) == 1 else None,
         stays_below=stays_below,
+        compacted=any(stretch.compaction for stretch in stretches),
         pauses=any(one.typed and one.cache_age >= ttl.FIVE_MINUTES for one in stretches),
     )
     return _plan(traits, in_effect)
@@ -108,7 +118,8 @@ def _policy(scenario: Scenario, traits: _Traits, in_effect: InEffect) -> Policy:
     habit = None if traits.subagent else scenario.habit
     may_clear = traits.pauses and traits.stays_below > fresh_start.CLEAR_WHEN_COLD_FROM
     clears = may_clear and habit is Habit.CLEAR_WHEN_COLD
-    may_start_afresh = bool(compact_at) or clears or traits.stays_below > autocompact.IDLE_FROM
+    may_compact = bool(compact_at) or traits.stays_below > autocompact.IDLE_FROM
+    may_start_afresh = may_compact or clears or traits.compacted
     return Policy(
         compact_at=compact_at,
         ttl=lifetime,

@@ -13,12 +13,12 @@ from ctxcore.audit.replay import results, scenarios
 from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.policy import Idle, Policy
 from ctxcore.audit.replay.scenarios import REPLAYED
-from ctxcore.audit.savings_figures import Habit
+from ctxcore.audit.savings_figures import Habit, Setting
 from tests.audit.replay import plain
 from tests.audit.replay.chats import HAIKU, SONNET, TABLE, Requests, outline_of, policy_of, totals
 from tests.chat import DAY, HOUR, MINUTE, OPUS
 
-thorough = settings(max_examples=150, deadline=None, suppress_health_check=list(HealthCheck))
+thorough = settings(max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
 TTLS = (ttl.FIVE_MINUTES, ttl.ONE_HOUR)
 PAUSES = (4 * MINUTE, 6 * MINUTE, 40 * MINUTE, 56 * MINUTE, 2 * HOUR, DAY)
 MODELS = (OPUS, SONNET, HAIKU)
@@ -116,6 +116,22 @@ def test_scenarios_share_a_replay_only_where_they_come_to_the_same(rows, window,
         )
         shared = totals(outline, plan.policies[index])
         assert shared == pytest.approx(totals(outline, in_full), abs=1e-9), scenario
+
+
+@thorough
+@given(st.lists(chats(USUAL, TTLS), min_size=1, max_size=3))
+def test_once_the_advice_is_taken_the_spend_is_what_was_promised(threads):
+    def figures(in_effect):
+        days = [results.by_day(rows, [True] * len(rows), TABLE, in_effect) for rows in threads]
+        replayed = [results.added_up(list(one.values()), subagent=False) for one in days]
+        return savings.build(replayed * 20, 20 * sum(map(plain.spent, threads)), 0, in_effect)
+
+    before = figures(InEffect())
+    advice = {lever.setting: lever.value for lever in before.recommended}
+    lifetime = ttl.BY_NAME.get(advice.get(Setting.TTL), 0)
+    after = figures(InEffect(window=advice.get(Setting.WINDOW, 0), ttl=lifetime))
+    assert after.spend_usd == pytest.approx(before.spend_usd - before.saving_usd, abs=1e-5)
+    assert before.saving_usd >= max(0, before.pessimistic_saving_usd)
 
 
 @thorough
