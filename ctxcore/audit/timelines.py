@@ -18,7 +18,7 @@ from ctxcore.audit.timeline_figures import Compaction, MarkCounts, Pause, Point,
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices
 
-POINTS = 60_000  # in all timelines together, besides those around marks
+POINTS = 120_000  # in all timelines together, besides those around marks
 _FEWEST_STRETCHES = 6  # so that a short conversation keeps its shape too
 
 

@@ -1,4 +1,4 @@
-"""Packs the timelines into the room that the rest of the page leaves."""
+"""Fits the timelines into the room that the rest of the page leaves."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from ctxcore.audit import thinning
-from ctxcore.audit.timeline_figures import Rebuild, Timeline
-from ctxcore.render import audit_words
-from ctxcore.render.page.packing import Columns, Shape, columns, compressed, steps
+from ctxcore.audit.timeline_figures import Timeline
+from ctxcore.render.page import packing, timeline_tables
 from ctxcore.render.page.words import Positions
+
+# The costliest conversations are the ones that get opened, so they keep their shape.
+FAVOURED = 50
+_FAVOURED_STRETCHES = 100
 
 
 class _Thinning(NamedTuple):
@@ -19,10 +22,10 @@ class _Thinning(NamedTuple):
     most_marks: int | None
 
 
-# Tried in turn. Marks go only when there is nothing else left to drop.
+# Each works on what the one before left. Marks go only when there is nothing else to drop.
 _EVER_THINNER = (
     _Thinning(2, None),
-    _Thinning(5, None),
+    _Thinning(3, None),
     _Thinning(sys.maxsize, None),
     _Thinning(sys.maxsize, 40),
     _Thinning(sys.maxsize, 12),
@@ -31,56 +34,27 @@ _EVER_THINNER = (
 )
 
 
-class _Pause(Shape):
-    request: int
-    seconds: int
-
-
-class _Rebuild(Shape):
-    request: int
-    cause: int
-    tokens: int
-    extra_usd: float
-
-
-class _Compaction(Shape):
-    request: int
-    before: int
-
-
-class _Counts(Shape):
-    pauses: int
-    rebuilds: int
-    compactions: int
-
-
-class _Timeline(Shape):
-    chat: int
-    requests: int
-    counts: _Counts
-    request_steps: list[int]
-    time_steps: list[int]
-    context_steps: list[int]
-    usd: list[float]
-    pauses: Columns
-    rebuilds: Columns
-    compactions: Columns
-
-
 class Fitted(NamedTuple):
     timelines: list[Timeline]
     packed: Markup
 
 
 def fitted(timelines: list[Timeline], where: Positions, room: int) -> Fitted:
-    """`room` is in bytes."""
-    result = _packed(timelines, where)
-    for stretch, most_marks in _EVER_THINNER:
-        if len(result.packed) <= room:
+    """The costliest come first. `room` is in bytes."""
+    packed = packing.compressed(timeline_tables.of(timelines, where))
+    for step in _EVER_THINNER:
+        if len(packed) <= room:
             break
-        thinner = [thinning.thinner(timeline, stretch, most_marks) for timeline in timelines]
-        result = _packed(thinner, where)
-    return result
+        favoured = [_gently_thinner(timeline, step) for timeline in timelines[:FAVOURED]]
+        others = [thinning.thinner(timeline, *step) for timeline in timelines[FAVOURED:]]
+        timelines = favoured + others
+        packed = packing.compressed(timeline_tables.of(timelines, where))
+    return Fitted(timelines, packed)
+
+
+def _gently_thinner(timeline: Timeline, step: _Thinning) -> Timeline:
+    longest = max(1, len(timeline.points) // _FAVOURED_STRETCHES)
+    return thinning.thinner(timeline, min(step.stretch, longest), step.most_marks)
 
 
 def left_out(timelines: list[Timeline]) -> str:
@@ -99,31 +73,3 @@ def left_out(timelines: list[Timeline]) -> str:
         f"To keep this file small, the timelines draw {points:,} of {requests:,} requests. {kept}"
         " The sums leave nothing out, and a shorter period or one project gives more detail."
     )
-
-
-def _packed(timelines: list[Timeline], where: Positions) -> Fitted:
-    return Fitted(timelines, compressed([_timeline(timeline, where) for timeline in timelines]))
-
-
-def _timeline(timeline: Timeline, where: Positions) -> _Timeline:
-    points = timeline.points
-    counts = timeline.counts
-    pauses = [_Pause(mark.request, int(mark.seconds)) for mark in timeline.pauses]
-    compactions = [_Compaction(mark.request, mark.context_before) for mark in timeline.compactions]
-    return _Timeline(
-        chat=where.chats[timeline.conversation],
-        requests=timeline.requests,
-        counts=_Counts(counts.pauses, counts.rebuilds, counts.compactions),
-        request_steps=steps([point.request for point in points]),
-        time_steps=steps([int(point.time) for point in points]),
-        context_steps=steps([point.context for point in points]),
-        usd=[point.usd for point in points],
-        pauses=columns(_Pause, pauses),
-        rebuilds=columns(_Rebuild, [_rebuild(mark, where) for mark in timeline.rebuilds]),
-        compactions=columns(_Compaction, compactions),
-    )
-
-
-def _rebuild(mark: Rebuild, where: Positions) -> _Rebuild:
-    cause = where.causes[audit_words.cause(mark)]
-    return _Rebuild(mark.request, cause, mark.tokens, mark.extra_usd)

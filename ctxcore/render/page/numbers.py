@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 from functools import cache
+from operator import attrgetter
 
 from ctxcore.audit.figures import ConversationSpend, RebuildSlice, Report, Slices, SpendSlice
 from ctxcore.config import Config
@@ -19,7 +20,6 @@ class _Chat(Shape):
     project: int
     lifetime: int
     first: int
-    last: int
     alive: int
     active: int
     peak: int
@@ -77,12 +77,14 @@ def of(
     chats = report.by_conversation
     first = min(row.first_request_at for row in chats)
     last = max(row.last_request_at for row in chats)
+    spend = [_slice(row, where) for row in slices.spend]
     return Numbers(
         usd=report.totals.usd,
         levels=_Levels(config.warn, config.urgent),
         zone=zone.offsets(first, last),
         chats=columns(_Chat, [_chat(row, where) for row in chats]),
-        slices=columns(_Slice, [_slice(row, where) for row in slices.spend]),
+        # In this order, the columns of chats, projects and days repeat themselves.
+        slices=columns(_Slice, sorted(spend, key=attrgetter("chat"))),
         rebuilds=columns(_Rebuilds, [_rebuilds(row, where) for row in slices.rebuilds]),
         limits=windows,
     )
@@ -98,8 +100,7 @@ def _chat(row: ConversationSpend, where: Positions) -> _Chat:
         project=where.projects[row.project],
         lifetime=where.lifetimes[row.lifetime],
         first=int(row.first_request_at),
-        last=int(row.last_request_at),
-        alive=round(row.last_request_at - row.first_request_at),
+        alive=int(row.last_request_at) - int(row.first_request_at),
         active=row.seconds_active,
         peak=row.peak_context,
         unaccounted_usd=row.unaccounted_usd,

@@ -20,7 +20,8 @@ class _FloorPoint(Shape):
     tokens: int
 
 
-class _FloorStep(_FloorPoint):
+class _FloorStep(Shape):
+    time: float
     up: bool
     lines: list[str]
 
@@ -30,6 +31,11 @@ class _Floor(Shape):
     samples: list[_FloorPoint]
     levels: list[_FloorPoint]
     steps: list[_FloorStep]
+
+
+class _FloorSize(Shape):
+    project: str
+    size: str
 
 
 class Words(Shape):
@@ -42,6 +48,7 @@ class Words(Shape):
     lifetimes: list[str]
     causes: list[str]
     floors: list[_Floor]
+    floor_sizes: list[_FloorSize]  # also of the projects that have no chart
 
 
 class Positions:
@@ -60,7 +67,7 @@ def of(report: Report, where: Positions, home: str) -> Words:
     floors = report.floor_history.projects if report.floor_history else []
     chosen = report.period.projects
     return Words(
-        within=printable(audit_words.listed(chosen, "and")) if chosen else "",
+        within=printable(audit_words.projects(chosen)) if chosen else "",
         chats=_shown(where.chats),
         titles=[cut(printable(row.title or ""), _TITLE_CELLS) for row in report.by_conversation],
         projects=_shown(where.projects),
@@ -69,6 +76,10 @@ def of(report: Report, where: Positions, home: str) -> Words:
         lifetimes=_shown(where.lifetimes),
         causes=_shown(where.causes),
         floors=[_floor(row, home) for row in floors],
+        floor_sizes=[
+            _FloorSize(printable(row.project), floor_words.size(row.median))
+            for row in report.floors
+        ],
     )
 
 
@@ -89,7 +100,6 @@ def _step(step: Step, home: str) -> _FloorStep:
     lines = [f"Step of {floor_words.move(step.tokens)}", *floor_words.causes(step, home)]
     return _FloorStep(
         time=round(step.time),
-        tokens=step.after.measured_tokens,
         up=step.tokens > 0,
         lines=[printable(line) for line in lines],
     )

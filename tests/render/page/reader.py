@@ -4,6 +4,13 @@ import os
 
 import pytest
 
+WATCH_ADDRESS = """window.followed = location.hash;
+addEventListener("hashchange", () => { window.followed = location.hash; });"""
+SETTLED = """async () => {
+    do await new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    while (window.followed !== location.hash);
+}"""
+
 
 def unavailable(reason):
     if os.environ.get("CTXCORE_TEST_EVERYTHING"):
@@ -20,6 +27,7 @@ class Reader:
         self._has_scripts = options.get("java_script_enabled", True)
         size = {"width": width, "height": 900}
         self.page = browser.new_context(viewport=size, offline=True, **options).new_page()
+        self.page.add_init_script(WATCH_ADDRESS)
         self.page.on("console", lambda message: self.problems.append(message.text))
         self.page.on("pageerror", self._note_error)
         self.page.on("request", self._note_request)
@@ -37,8 +45,8 @@ class Reader:
             self.page.wait_for_selector("html.scripted")
 
     def settle(self):
-        """Waits until the page has followed a new address."""
-        self.page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
+        """Waits until the page has followed a new address or size."""
+        self.page.evaluate(SETTLED)
 
     def text(self, selector):
         return self.page.locator(selector).inner_text()

@@ -99,6 +99,15 @@ def test_a_choice_by_keyboard_keeps_the_keyboards_place(three_days, visit):
     assert reader.text("#chat-name") == "typo"
 
 
+def test_many_projects_can_be_skipped(home, visit):
+    for number in range(20):
+        home.chat(f"c{number}", project=f"p{number}", cwd=f"/p{number}").begin()
+    reader = visit()
+    reader.focus("#days-chart")
+    reader.press("Tab", "Tab", "Enter")
+    assert reader.page.evaluate(FOCUSED) == "Search the conversations"
+
+
 @pytest.mark.parametrize("width", [320, 390])
 def test_nothing_on_a_phone_is_cut_off(home, busy, subscribed, visit, width):
     long_names = {"project": "wide", "cwd": "/" + "wide" * 50, "model": "m" * 200}
@@ -134,8 +143,9 @@ def test_a_tap_chooses_a_day_and_reads_it(three_days, visit):
 
 def test_the_charts_follow_the_width(three_days, visit):
     reader = visit()
-    reader.page.set_viewport_size({"width": 600, "height": 900})
-    reader.settle()
+    for width in 1, 600:
+        reader.page.set_viewport_size({"width": width, "height": 900})
+        reader.settle()
     svg = reader.page.locator("#timeline svg")
     assert svg.evaluate("svg => svg.viewBox.baseVal.width") == svg.bounding_box()["width"]
 

@@ -146,7 +146,7 @@ def test_search(three_days, visit, typed, expected):
 
 def test_the_list_has_dates_and_other_orders(three_days, visit):
     reader = visit()
-    assert reader.texts("#chat-list small")[0] == "Dec 31, 2026 to Jan 1, 2027 · peak 300k · ~/app"
+    assert reader.texts("#chat-list small")[0] == "Dec 31, 2026 to Jan 1, 2027 · peak 300k · app"
     reader.page.select_option("#order", "newest")
     assert reader.chats()[0] == "readme"
 

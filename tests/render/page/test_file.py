@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 from ctxcore.audit import floors
-from ctxcore.render.page import bundling, render
+from ctxcore.render.page import bundling, fitting, render
 from tests.audit.test_floor_command import opening, tool
 from tests.chat import DAY, HOUR
 
@@ -53,7 +53,8 @@ def test_a_small_history_loses_nothing(home, busy):
 
 def test_timelines_are_thinned_to_fit_and_keep_their_events(home, busy, visit, monkeypatch):
     whole, figures = written(home)
-    monkeypatch.setattr(render, "LARGEST", len(whole.encode()) - 12_000)
+    monkeypatch.setattr(render, "LARGEST", len(whole.encode()) - 8000)
+    monkeypatch.setattr(fitting, "FAVOURED", 0)
     monkeypatch.setattr(render, "LEAST_FOR_TIMELINES", 0)
     reader = visit()
     assert (home.root / "audit.html").stat().st_size < render.LARGEST + 500
@@ -62,6 +63,20 @@ def test_timelines_are_thinned_to_fit_and_keep_their_events(home, busy, visit, m
     assert f"of {costliest['requests']} requests are drawn" in reader.text("#timeline-note")
     assert reader.page.locator("#timeline .diamond").count() == len(costliest["rebuilds"]) > 0
     assert reader.page.locator("#timeline rect.pause").count() == len(costliest["pauses"]) > 0
+
+
+def test_the_costliest_conversation_keeps_its_shape_longest(home, visit, monkeypatch):
+    monkeypatch.setattr(render, "LARGEST", 0)
+    monkeypatch.setattr(render, "LEAST_FOR_TIMELINES", 0)
+    monkeypatch.setattr(fitting, "FAVOURED", 1)
+    for name, size in ("costly", 90_000), ("cheap", 40_000):
+        chat = home.chat(name)
+        for number in range(20):
+            chat.turn(size + number, HOUR - number)
+    reader = visit()
+    assert len(reader.every_reading("#timeline")) == 20
+    reader.click("#chat-list a >> nth=1")
+    assert len(reader.every_reading("#timeline")) == 2
 
 
 def test_with_no_room_at_all_the_largest_events_stay(home, visit, monkeypatch):
@@ -76,10 +91,12 @@ def test_with_no_room_at_all_the_largest_events_stay(home, visit, monkeypatch):
     assert any("Pause of 16h" in reading for reading in reader.every_reading("#timeline"))
 
 
-def test_floors_that_are_left_out_are_counted(home):
+def test_a_floor_without_a_chart_is_counted_and_still_has_its_size(home, visit):
     for number in range(floors.CHARTED + 2):
         home.chat(f"c{number}", project=f"p{number}", cwd=f"/p{number}").begin()
-    assert "also shows 2 other projects" in written(home)[0]
+    reader = visit(address="#project=/p7")
+    assert "also shows 2 other projects" in reader.text("#floor")
+    assert "The floor of /p7 is 35.0k" in reader.text("#no-floor")
 
 
 def test_anonymous_leaks_no_name(home, subscribed):

@@ -14,6 +14,7 @@ def test_there_is_no_section_without_a_reading(chat, visit):
 def test_every_reading_can_be_read(three_days, subscribed, visit):
     reader = visit()
     readings = reader.every_reading(FIVE_HOURS)
+    assert reader.texts(".tally") == ["Ran out in 1 of 2 windows", "At most 26% in 1 window"]
     assert len(readings) == 6
     assert readings[2] == "Jan 1, 2027, 13:00. 5-hour limit: 100% used. Resets Jan 1, 16:00"
     assert "7-day limit: 26% used" in reader.every_reading("[data-limit='7-day limit']")[-1]

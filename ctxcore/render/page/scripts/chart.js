@@ -5,12 +5,15 @@ import { dateOfTime, timeOfDate } from "./calendar.js";
 import { MINUTE } from "./formats.js";
 
 const LABEL_ROOM = 84; // pixels for each label along the bottom
+const SMALLEST = { width: 160, height: 80 }; // a preview may load the page before it has a size
 
 /** An empty chart that fills its holder. The four sides are those of the plotting area. */
 export function newChart(holder, margins = {}) {
   const { left = 46, right = 10, top = 12, bottom = 26 } = margins;
   holder.replaceChildren();
-  const { width, height } = holder.getBoundingClientRect();
+  const box = holder.getBoundingClientRect();
+  const width = Math.max(box.width, SMALLEST.width);
+  const height = Math.max(box.height, SMALLEST.height);
   const svg = d3.select(holder).append("svg");
   svg.attr("viewBox", [0, 0, width, height]).attr("aria-hidden", true);
   return { holder, svg, width, left, top, right: width - right, bottom: height - bottom };

@@ -55,11 +55,15 @@ function sketch(chat, tallest) {
   return svg.node();
 }
 
+function lastFolderOf(project) {
+  return project.split(/[\\/]/).at(-1) || project;
+}
+
 function chatRow(sum, tallest) {
   const { selection } = chatList;
   const chat = sum.key;
   const details = [spanName(spanOf(sum.slices)), CHAT_ORDERS[byId("order").value].detail(sum)];
-  if (selection.project === null) details.push(chat.project);
+  if (selection.project === null) details.push(lastFolderOf(chat.project));
   const link = choice(
     { key: `chat ${chat.id}`, href: linkTo(selection, { chat }), chosen: chat === selection.chat },
     element("span", { class: "name" }, chat.name),
@@ -107,3 +111,4 @@ byId("search").addEventListener("input", () => showChatPage(0));
 byId("order").addEventListener("change", () => showChatPage(0));
 byId("previous-page").addEventListener("click", () => showChatPage(chatList.page - 1));
 byId("next-page").addEventListener("click", () => showChatPage(chatList.page + 1));
+byId("skip-projects")?.addEventListener("click", () => byId("search").focus());

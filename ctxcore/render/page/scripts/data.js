@@ -17,19 +17,43 @@ async function inflated(base64) {
   return new Response(stream).json();
 }
 
-const words = JSON.parse(document.getElementById("words").textContent);
-const numbers = await inflated(document.getElementById("numbers").textContent);
+const blockOf = (id) => document.getElementById(id).textContent;
 
-const chatRows = rowsOf(numbers.chats).map((chat, index) => ({
-  ...chat,
-  id: words.chats[index],
-  name: words.titles[index] || words.chats[index],
-  project: words.projects[chat.project],
-  lifetime: words.lifetimes[chat.lifetime],
-}));
-for (const timeline of await inflated(document.getElementById("timelines").textContent)) {
-  chatRows[timeline.chat].timeline = timeline;
+const words = JSON.parse(blockOf("words"));
+const [numbers, timelines] = await Promise.all([inflated(blockOf("numbers")), inflated(blockOf("timelines"))]);
+
+function named(chat, index) {
+  chat.id = words.chats[index];
+  chat.name = words.titles[index] || chat.id;
+  chat.project = words.projects[chat.project];
+  chat.lifetime = words.lifetimes[chat.lifetime];
+  chat.last = chat.first + chat.alive;
+  return chat;
 }
+
+/** A timeline knows where its points begin among those of all timelines. */
+function attachTimelines(chats) {
+  const byChat = (marks) => d3.group(rowsOf(marks), (mark) => mark.chat);
+  const pauses = byChat(timelines.pauses);
+  const rebuilds = byChat(timelines.rebuilds);
+  const compactions = byChat(timelines.compactions);
+  let start = 0;
+  for (const head of rowsOf(timelines.heads)) {
+    chats[head.chat].timeline = {
+      requests: head.requests,
+      counts: head,
+      start,
+      end: start + head.points,
+      pauses: pauses.get(head.chat) ?? [],
+      rebuilds: rebuilds.get(head.chat) ?? [],
+      compactions: compactions.get(head.chat) ?? [],
+    };
+    start += head.points;
+  }
+}
+
+const chatRows = rowsOf(numbers.chats).map(named);
+attachTimelines(chatRows);
 
 /** The three things that a selection can narrow a row by are its day, project and chat. */
 function placed(row) {
@@ -50,6 +74,7 @@ export const report = {
   lifetimes: words.lifetimes,
   causes: words.causes,
   floors: words.floors,
+  floorSizes: new Map(words.floorSizes.map((floor) => [floor.project, floor.size])),
   chats: chatRows,
   slices: rowsOf(numbers.slices).map(placed),
   rebuilds: rowsOf(numbers.rebuilds).map(placed),
@@ -57,17 +82,19 @@ export const report = {
 
 /** The kept requests of a timeline, each with what happened at it. */
 export function pointsOf(timeline) {
-  const times = d3.cumsum(timeline.timeSteps);
-  const contexts = d3.cumsum(timeline.contextSteps);
-  const byRequest = (marks) => d3.index(rowsOf(marks), (mark) => mark.request);
+  const { requestSteps, timeSteps, contextSteps, usd } = timelines.points;
+  const climbed = (steps) => d3.cumsum(steps.slice(timeline.start, timeline.end));
+  const times = climbed(timeSteps);
+  const contexts = climbed(contextSteps);
+  const byRequest = (marks) => d3.index(marks, (mark) => mark.request);
   const pauses = byRequest(timeline.pauses);
   const rebuilds = byRequest(timeline.rebuilds);
   const compactions = byRequest(timeline.compactions);
-  return Array.from(d3.cumsum(timeline.requestSteps), (request, index) => ({
+  return Array.from(climbed(requestSteps), (request, index) => ({
     request,
     time: times[index],
     context: contexts[index],
-    usd: timeline.usd[index],
+    usd: usd[timeline.start + index],
     pause: pauses.get(request),
     rebuild: rebuilds.get(request),
     compaction: compactions.get(request),

@@ -57,7 +57,7 @@ const EVENT_NOUNS = { pauses: "pause", rebuilds: "rebuild", compactions: "compac
 export function eventCounts(timeline) {
   return Object.entries(EVENT_NOUNS).flatMap(([kind, noun]) => {
     const count = timeline.counts[kind];
-    const drawn = timeline[kind].request.length;
+    const drawn = timeline[kind].length;
     if (!count) return [];
     return counted(count, noun) + (drawn < count ? ` (the largest ${whole(drawn)} drawn)` : "");
   });

@@ -5,6 +5,7 @@ import { newChart, shape, sideAxis, timeAxis } from "./chart.js";
 import { addCursor } from "./cursor.js";
 import { report } from "./data.js";
 import { byId, choice, fillWhenOpen, table } from "./dom.js";
+import { counted, whole } from "./formats.js";
 import { chartedDays, chosenDays, linkTo } from "./selection.js";
 
 const percentage = (value) => `${d3.format(".1~f")(value)}%`;
@@ -34,6 +35,12 @@ function stopsOn(outline, x, y) {
   return stops;
 }
 
+/** A year has many readings to a pixel. The first and the last of them draw the same line. */
+function visibleOf(outline, x) {
+  const pixels = outline.map((reading) => Math.round(x(reading.time)));
+  return outline.filter((_, index) => pixels[index - 1] !== pixels[index] || pixels[index + 1] !== pixels[index]);
+}
+
 function drawLimitChart(holder, limits, start, end, selection) {
   const chart = newChart(holder);
   const x = timeAxis(chart, start, end);
@@ -41,9 +48,10 @@ function drawLimitChart(holder, limits, start, end, selection) {
   const y = d3.scaleLinear([0, Math.max(100, highest)], [chart.bottom, chart.top]);
   const area = d3.area((one) => x(one.time), chart.bottom, (one) => y(one.percent)).curve(d3.curveStepAfter);
   const outlines = limits.map((limit) => outlineOf(limit, start, end));
+  const visible = outlines.map((outline) => visibleOf(outline, x));
   sideAxis(chart, y, [0, 50, 100], percentage);
-  shape(chart, "path", { class: "area", d: outlines.map(area).join("") });
-  shape(chart, "path", { class: "line thin", d: outlines.map(area.lineY1()).join("") });
+  shape(chart, "path", { class: "area", d: visible.map(area).join("") });
+  shape(chart, "path", { class: "line thin", d: visible.map(area.lineY1()).join("") });
   const label = `Use of the ${limits[0].name}`;
   addCursor(chart, {
     key: label,
@@ -70,6 +78,13 @@ function limitTable(limits, selection) {
   return table("wrapping", columns, d3.sort(peaks, (peak) => -peak.time));
 }
 
+function tallyOf(limits) {
+  const peaks = limits.map((limit) => d3.max(limit.percents));
+  const full = peaks.filter((peak) => peak >= 100).length;
+  const windows = counted(limits.length, "window");
+  return full ? `Ran out in ${whole(full)} of ${windows}` : `At most ${percentage(d3.max(peaks))} in ${windows}`;
+}
+
 /** The readings often begin long after the requests do, so they have their own first day. */
 function daysOfLimits(selection) {
   if (chosenDays(selection)) return chosenDays(selection);
@@ -91,7 +106,9 @@ export function drawLimits(selection) {
   for (const panel of document.querySelectorAll("[data-limit]")) {
     const limits = shown.filter((limit) => limit.name === panel.dataset.limit);
     panel.hidden = !limits.length;
-    if (limits.length) drawLimitChart(panel.querySelector(".chart"), limits, start, end, selection);
+    if (!limits.length) continue;
+    panel.querySelector(".tally").textContent = tallyOf(limits);
+    drawLimitChart(panel.querySelector(".chart"), limits, start, end, selection);
   }
   fillWhenOpen(byId("by-window"), () => limitTable(shown, selection));
 }
