@@ -41,10 +41,10 @@ class _Compaction(_Mark):
 class _Points(Shape):
     """Those of one timeline after another. The steps begin anew with each."""
 
-    request_steps: list[int] = []
-    time_steps: list[int] = []
-    context_steps: list[int] = []
-    usd: list[float] = []
+    request_steps: list[int]
+    time_steps: list[int]
+    context_steps: list[int]
+    usd: list[float]
 
 
 class Timelines(Shape):
@@ -95,7 +95,7 @@ def _rebuild(chat: int, mark: Rebuild, where: Positions) -> _Rebuild:
 
 
 def _points(timelines: list[Timeline]) -> _Points:
-    packed = _Points()
+    packed = _Points(request_steps=[], time_steps=[], context_steps=[], usd=[])
     for timeline in timelines:
         points = timeline.points
         packed.request_steps += steps([point.request for point in points])

@@ -31,8 +31,13 @@ def violations(reader):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("device", [{}, PHONE], ids=["desktop", "phone"])
-def test_axe_finds_nothing(busy, subscribed, visit, scheme, device):
+def test_axe_finds_nothing(home, busy, subscribed, visit, scheme, device):
+    for days_ago, floor in enumerate((30_000, 30_000, 60_000, 60_000), 1):
+        opening(home, days_ago, floor, project="-home-user-storefront", cwd="/home/user/storefront")
     reader = visit(color_scheme=scheme, **device)
+    for summary in reader.page.locator(".floor:not([open]) summary").element_handles():
+        summary.click()
+    assert reader.page.locator(".steps:visible").count()
     assert violations(reader) == []
     for target in "#costliest-day a", "#by-project a >> nth=0", "#chat-list a >> nth=0":
         reader.click(target)
