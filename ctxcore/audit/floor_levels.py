@@ -30,7 +30,7 @@ def latest_witness(level: list[CleanStart]) -> Witness:
 
 def witnesses(before: list[CleanStart], after: list[CleanStart]) -> tuple[Witness, Witness]:
     """Either side of a step. A model that was also used before it is not its cause."""
-    new = _witness(after[:PERSISTS])
+    new = _witness(after[:SAMPLES])
     candidates = before[-SAMPLES:][::-1]
     candidates.sort(key=lambda start: start.opening.model != new.opening.model)
     return _witness(candidates), new
