@@ -111,10 +111,10 @@ def test_an_install_for_one_project_leaves_the_others_alone(home, client):
 
 
 def test_a_users_script_that_runs_our_line_gets_no_second_one(home, client):
-    market = client.add_plugin()
     script = home.root / "my-line.sh"
-    script.write_text(f"echo my own line; python3 {market}/statusline.py")
     home.write_settings({"statusLine": {"type": "command", "command": f"sh {script}"}})
+    market = client.add_plugin()
+    script.write_text(f"echo my own line; python3 {market}/statusline.py")
     window = client.window()
     one_warning(client, window)
     until(lambda: len(re.findall(LINE, window.footer())) == 1, window.rows)
