@@ -10,10 +10,12 @@ from ctxcore.live import cache, overview
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from ctxcore.display.words import Phrase
     from ctxcore.live.overview import Entry
 
 _INDENT = "  "
 _SHORT_ID = 8  # `status` takes the beginning of an id
+_ROOM_FOR_IDS = 80
 _LONGEST_TITLE = 60
 _CACHE_STATES = {cache.COLD: phrases.COLD, cache.OFF: phrases.OFF}
 
@@ -34,11 +36,10 @@ def blocks(entries: list[Entry], say: Words, width: int) -> list[list[str]]:
 
 def _at_risk(entries: list[Entry], say: Words, width: int) -> list[str]:
     entries = sorted(entries, key=lambda entry: -(entry.reading.cold_usd or 0))
-    header = [phrases.ID, phrases.PROJECT, phrases.TITLE, phrases.CONTEXT]
+    header = [phrases.PROJECT, phrases.TITLE, phrases.CONTEXT]
     header += [phrases.CACHE, phrases.AT_RISK, phrases.LEAVING]
     rows = [
         [
-            entry.session[:_SHORT_ID],
             *_identity(entry, say),
             _cache(entry, say),
             _cost(entry, entry.reading.cold_usd, say),
@@ -48,8 +49,10 @@ def _at_risk(entries: list[Entry], say: Words, width: int) -> list[str]:
     ]
     are_open = all(entry.state == overview.OPEN for entry in entries)
     heading = say(phrases.OPEN if are_open else phrases.WARM, cost=_total(entries, say))
-    table = _table([[say(name) for name in header], *rows], (3, 4, 5, 6), width)
-    return [formats.cut(heading, width), *table]
+    if width >= _ROOM_FOR_IDS:
+        header = [phrases.ID, *header]
+        rows = [[entry.session[:_SHORT_ID], *row] for entry, row in zip(entries, rows)]
+    return [formats.cut(heading, width), *_table(header, rows, say, width)]
 
 
 def _with_the_way_back(entries: list[Entry], say: Words, width: int) -> list[str]:
@@ -64,7 +67,7 @@ def _with_the_way_back(entries: list[Entry], say: Words, width: int) -> list[str
         ]
         for entry in entries
     ]
-    head, *table = _table([[say(name) for name in header], *rows], (2, 3, 4, 5), width)
+    head, *table = _table(header, rows, say, width)
     lines = [head]
     for entry, row in zip(entries, table):
         lines += [row, *_command(entry, width)]
@@ -115,6 +118,8 @@ def _total(entries: list[Entry], say: Words) -> str:
     return " + ".join(parts)
 
 
-def _table(rows: list[list[str]], right: tuple[int, ...], width: int) -> list[str]:
-    lines = columns.lines(rows, right, width - len(_INDENT))
+def _table(header: list[Phrase], rows: list[list[str]], say: Words, width: int) -> list[str]:
+    names = (phrases.ID, phrases.PROJECT, phrases.TITLE)
+    figures = [index for index, column in enumerate(header) if column not in names]
+    lines = columns.lines([list(map(say, header)), *rows], figures, width - len(_INDENT))
     return [formats.cut(_INDENT + line, width) for line in lines]
