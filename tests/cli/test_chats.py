@@ -180,6 +180,7 @@ def test_the_printed_command_leads_back(home, name):
 def test_on_windows_the_command_is_powershells(monkeypatch):
     monkeypatch.setattr(sys, "platform", "win32")
     assert resume.steps("id", "C:\\it's [a]\u3000\u200b") == [
-        "cd -LiteralPath ('C:\\it''s [a]\u3000' + [Text.Encoding]::UTF8.GetString(@(226,128,139)));",
+        "cd -LiteralPath ('C:\\it''s [a]\u3000'"
+        " + [Text.Encoding]::UTF8.GetString(@(226,128,139)));",
         "claude --resume 'id'",
     ]
