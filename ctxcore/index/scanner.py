@@ -68,13 +68,18 @@ class Scanner:
             except shapes.ERRORS:
                 self.read_by_the_rules(data)
                 continue
-            if line.type == "assistant":
-                self._read_reply(line, data)
-            elif line.type == "user" and lines.opens_as_result(data):
-                self._result = data
-            elif line.type == _LOGGED_REQUEST:
+            kind = line.type
+            if kind == "assistant":
+                if self._took_in(line):
+                    self._reply = data
+                    self._result = b""
+                else:
+                    self.read_by_the_rules(data)
+            elif kind == _LOGGED_REQUEST:
                 self._log(line.id, shapes.time_of(line))
-            elif line.type in ("user", cost_state.TYPE) or line.subtype in _EVENTS:
+            elif kind == "user" and lines.opens_as_result(data):
+                self._result = data
+            elif kind in ("user", cost_state.TYPE) or line.subtype in _EVENTS:
                 self.read_by_the_rules(data)
 
     def read_by_the_rules(self, data: bytes) -> None:
@@ -101,45 +106,33 @@ class Scanner:
         self._latest_request()
         return self._carry
 
-    def _read_reply(self, line: shapes.Line, data: bytes) -> None:
-        """The two everyday cases: a line of a new reply, and the next line of the same."""
+    def _took_in(self, line: shapes.Line) -> bool:
+        """The two everyday cases: the first line of a reply, and its next. False for any other."""
         carry = self._carry
-        message = line.message
-        usage = message.usage if message else None
-        if message is None or usage is None or not carry.session:
-            return self.read_by_the_rules(data)
         row = carry.row
-        if row is None or row.id != message.id:
-            row = shapes.row_of(line, message, usage)
+        message = line.message
+        if row is None or message is None or message.usage is None:
+            return False
+        if row.id == message.id:
+            if self._usage is None or carry.between == records.TYPED:
+                return False
+            if not shapes.continued(row, self._usage, line, message.usage):
+                return False
+        else:
+            row = shapes.row_of(line, message, message.usage)
             if row is None:
-                return self.read_by_the_rules(data)
+                return False
             logged = carry.logged.pop(line.request_ref, 0.0) if carry.logged else 0.0
             if line.forked_from or (line.request_ref and not logged):
                 row.copied = requests.is_copy(shapes.marks_of(line), bool(logged))
             if line.cwd != self._cwd:
                 self._enter(line.cwd)
             self._begin(row, logged)
-        elif (
-            self._usage is not None
-            and carry.between != records.TYPED
-            and line.is_sidechain is row.side
-            and shapes.repeats_input(self._usage, usage)
-        ):
-            if usage.output_tokens > row.output:
-                row.output = usage.output_tokens
-            # These two come with the end of a reply.
-            if usage.speed == requests.FAST:
-                row.fast = True
-            if usage.inference_geo == requests.US_ONLY:
-                row.us_only = True
-        else:
-            return self.read_by_the_rules(data)
-        self._reply = data
-        self._usage = usage
-        self._result = b""
-        carry.between = ""
-        carry.asked = 0.0
-        return None
+        self._usage = message.usage
+        if carry.between:
+            carry.between = ""
+            carry.asked = 0.0
+        return True
 
     def _assistant(self, record: Object) -> None:
         request = requests.of(record)
@@ -183,13 +176,11 @@ class Scanner:
         if self._untimed and not self._is_brisk(row):
             self._time_the_latest_request()
         self._untimed = b""
-        if requests.can_have_started(logged, row.ended):
-            row.started = logged
-        elif self._result:
+        if self._result and not (logged and requests.can_have_started(logged, row.ended)):
             self._untimed = self._result
             row.started = row.ended
         else:
-            row.started = requests.start_time(0.0, carry.asked, row.ended)
+            row.started = requests.start_time(logged, carry.asked, row.ended)
         row.directory = carry.directory
         if (carry.since or carry.trimmed) and not row.side:
             self._hand_over_events(row)

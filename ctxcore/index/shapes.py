@@ -18,10 +18,6 @@ from ctxcore.index.rows import Row
 Count = Annotated[int, msgspec.Meta(ge=0, lt=jsonio.LARGEST)]
 
 
-class _Unread(msgspec.Struct, gc=False):
-    """Any object."""
-
-
 class _Split(msgspec.Struct, gc=False, frozen=True):
     ephemeral_5m_input_tokens: Count = 0
     ephemeral_1h_input_tokens: Count = 0
@@ -44,7 +40,7 @@ class Usage(msgspec.Struct, gc=False):
     server_tool_use: Optional[_NoSearches] = None
     inference_geo: Optional[str] = None
     speed: Optional[Literal["standard", "fast"]] = None
-    iterations: Optional[Annotated[tuple[_Unread, ...], msgspec.Meta(max_length=1)]] = None
+    iterations: Optional[Annotated[tuple[msgspec.Raw, ...], msgspec.Meta(max_length=1)]] = None
 
 
 class Message(msgspec.Struct, gc=False):
@@ -85,14 +81,24 @@ def time_of(line: Line) -> float:
     return when if records.EARLIEST < when < records.LATEST else 0.0
 
 
-def repeats_input(earlier: Usage, later: Usage) -> bool:
-    """Whether two lines of a reply give the same counts of the input."""
-    return (
+def continued(row: Row, earlier: Usage, line: Line, later: Usage) -> bool:
+    """As `Row.continue_with`, for a line that gives the same counts of the input. Else False."""
+    if not (
         later.cache_read_input_tokens == earlier.cache_read_input_tokens
         and later.cache_creation_input_tokens == earlier.cache_creation_input_tokens
         and later.input_tokens == earlier.input_tokens
         and later.cache_creation == earlier.cache_creation
-    )
+        and line.is_sidechain is row.side
+    ):
+        return False
+    if later.output_tokens > row.output:
+        row.output = later.output_tokens
+    # These two come with the end of a reply.
+    if later.speed == requests.FAST:
+        row.fast = True
+    if later.inference_geo == requests.US_ONLY:
+        row.us_only = True
+    return True
 
 
 def row_of(line: Line, message: Message, usage: Usage) -> Row | None:
@@ -106,6 +112,7 @@ def row_of(line: Line, message: Message, usage: Usage) -> Row | None:
         return None
     if message.model == requests.SYNTHETIC or line.is_api_error_message:
         return None
+    # With one more keyword, CPython would build a dict for each call.
     return Row(
         id=message.id,
         model=message.model,
