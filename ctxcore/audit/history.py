@@ -74,7 +74,7 @@ class History:
             return self.projects
         if text not in self._matching:
             fitting = project_filter.matching(text, self.projects, self._directory, self._home)
-            self._matching[text] = fitting
+            self._matching[text] = fitting or self._in_folder(text)
         return self._matching[text]
 
     def parts(self, selection: Selection) -> list[Part]:
@@ -120,26 +120,43 @@ class History:
     def limit_readings(self, start: float, end: float) -> list[LimitReading]:
         return limits.between(self._index, start, end)
 
+    def _in_folder(self, name: str) -> set[str]:
+        """The user may have named a transcript folder, with CLAUDE_CODE_PROJECT_DIR_NAME."""
+        entries = [entry for entry in self.entries if entry.folder == name]
+        return {day.project for entry in entries for day in self._summaries[entry.id].days}
+
     def _placed(self, entry: Entry, whole: Summary) -> Summary:
         self._place(entry, whole.days)
         if whole.opening:
             whole.opening.project = self.project_of(entry, whole.opening.directory)
         return whole
 
-    def _place(self, entry: Entry, days: list[Day]) -> list[Day]:
+    def _place(self, entry: Entry, days: list[Day]) -> None:
         for day in days:
             day.project = self.project_of(entry, day.directory)
-        return days
 
-    def _days(self, entry: Entry, period: Selection) -> list[Day]:
-        """The stored sums will do, unless the period begins or ends among a day's requests."""
+    def _stored_days(self, entry: Entry, period: Selection) -> list[Day] | None:
+        """None if the period begins or ends among a day's requests."""
         start = period.start
         end = period.end
         stored = self._summaries[entry.id].days
         touched = [day for day in stored if day.last >= start and day.first < end]
         if all(start <= day.first and day.last < end for day in touched):
             return touched
-        return self._place(entry, summary.days_of(self._threads.of(entry), self._basis, period))
+        return None
+
+    def _days(self, entry: Entry, period: Selection) -> list[Day]:
+        days = self._stored_days(entry, period)
+        if days is None:
+            days = summary.days_of(self._threads.of(entry), self._basis, period)
+            self._place(entry, days)
+        return days
+
+    def _usage(self, entry: Entry, period: Selection) -> list[Usage]:
+        days = self._stored_days(entry, period)
+        if days is None:
+            return [unaccounted.usage_of_rows(self.counted(period, entry, self._threads.of(entry)))]
+        return [unaccounted.usage_of_cell(cell) for day in days for cell in day.cells]
 
     @cached_property
     def _spans(self) -> dict[str, tuple[float, float]]:
@@ -158,8 +175,9 @@ class History:
 
         def usage_of_helpers(entry: Entry, start: float, end: float) -> list[Usage]:
             period = Selection(start, end)
-            days = [day for one in helpers[entry.conversation] for day in self._days(one, period)]
-            return [unaccounted.usage_of_cell(cell) for day in days for cell in day.cells]
+            return [
+                part for one in helpers[entry.conversation] for part in self._usage(one, period)
+            ]
 
         stated = [(entry, self._summaries[entry.id].statements) for entry in self.entries]
         return unaccounted.gaps(stated, usage_of_helpers, self.prices)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import msgspec
@@ -20,7 +21,6 @@ from ctxcore.index.rows import Row
 from ctxcore.prices import Prices
 
 Usage = dict[str, Counts]  # by model
-_KINDS = Counts.__struct_fields__
 
 
 class Statement(msgspec.Struct, array_like=True, gc=False):
@@ -197,17 +197,13 @@ def _excess_usd(total: ClientTotal, counted: Usage, table: Prices) -> float:
 
 def _excess(client: Usage, counted: Usage) -> Usage:
     """Tokens that were counted under another model's name are no excess."""
-    excess = {model: Counts() for model in client}
-    nothing = Counts()
-    for kind in _KINDS:
-        left = _sum_of(kind, client) - _sum_of(kind, counted)
-        for model, counts in client.items():
-            more = getattr(counts, kind) - getattr(counted.get(model, nothing), kind)
-            taken = max(0, min(more, left))
-            setattr(excess[model], kind, taken)
-            left -= taken
+    left = _of_all_models(client).less(_of_all_models(counted))
+    excess = {}
+    for model, counts in client.items():
+        excess[model] = counts.less(counted.get(model, Counts())).at_most(left)
+        left = left.less(excess[model])
     return excess
 
 
-def _sum_of(kind: str, usage: Usage) -> int:
-    return sum([getattr(counts, kind) for counts in usage.values()])
+def _of_all_models(usage: Usage) -> Counts:
+    return reduce(Counts.plus, usage.values(), Counts())

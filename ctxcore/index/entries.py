@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from operator import add
+from operator import add, sub
 
 import msgspec
 from msgspec.structs import astuple
@@ -21,6 +21,13 @@ class Counts(msgspec.Struct, array_like=True, gc=False):
 
     def plus(self, other: Counts) -> Counts:
         return Counts(*map(add, astuple(self), astuple(other)))
+
+    def less(self, other: Counts) -> Counts:
+        """No count goes below zero."""
+        return Counts(*map(sub, astuple(self), astuple(self.at_most(other))))
+
+    def at_most(self, other: Counts) -> Counts:
+        return Counts(*map(min, astuple(self), astuple(other)))
 
 
 class ClientTotal(msgspec.Struct, gc=False):

@@ -83,7 +83,9 @@ def run(task: Task, summarise: Summarise | None) -> Result | OSError:
         result.checksum = checksum_of(task.file, result.end)
     except OSError as error:
         return error
-    if summarise and task.is_all:
+    # A fork is summed up later, once it is known which of its requests count elsewhere.
+    is_fork = bool(thread) and thread[0].copied
+    if summarise and task.is_all and not is_fork:
         rows.carry_forward(thread)
         result.summary = summarise(thread, result.totals)
     return result

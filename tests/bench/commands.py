@@ -1,8 +1,10 @@
 """The audit and the other commands, on generated history.
 
     python -m tests.bench.commands [--files N --requests N --days N] [--peer 'NAME=COMMAND']...
+    python -m tests.bench.commands --forks 100 300 1000
 
-Needs Linux and GNU time.
+Each row gives the median seconds of wall time and of CPU, and the peak MiB of the largest
+process. Needs Linux and GNU time.
 """
 
 import argparse
@@ -13,70 +15,115 @@ from pathlib import Path
 
 from tests.bench import generate, timing
 
-
-def main(peers, runs, **shape):
-    with tempfile.TemporaryDirectory() as folder:
-        env, config = timing.scratch_env(folder), Path(folder, ".claude")
-        paths = sorted(generate.history(config, **shape), key=lambda path: path.stat().st_size)
-        size = sum(path.stat().st_size for path in config.rglob("*.jsonl"))
-        print(f"{size / 1e6:.0f} MB, {shape}")
-        typical = paths[len(paths) // 2]
-        with typical.open("rb") as file:
-            turn = file.readline() + file.readline()
-
-        def forget():
-            shutil.rmtree(config / ".ctx-guard", ignore_errors=True)
-
-        def forget_and_cool():
-            forget()
-            timing.drop_page_cache(config)
-
-        def grow():
-            with typical.open("ab") as file:
-                file.write(turn.replace(b"msg_", b"%d" % file.tell()))
-
-        audit = timing.ctxcore("audit", "--all")
-        rivals = {name: (timing.shell(command), grow) for name, command in peers.items()}
-        table({"audit, first run": (audit, forget), **rivals}, env, runs)
-        table({"audit, first run, cold page cache": (audit, forget_and_cool)}, env, 1)
-        others = {
-            "audit, one file grown": audit,
-            "audit of the last 14 days": timing.ctxcore("audit"),
-            **{f"audit {flag}": [*audit, flag] for flag in ("--json", "--csv", "--backtest")},
-            "audit --html": [*audit, "--html", f"{folder}/page.html"],
-            "floor": timing.ctxcore("floor", "--all"),
-            "status": timing.ctxcore("status", "--transcript", paths[-1]),
-            **{name: timing.ctxcore(name) for name in ("chats", "preview", "install", "doctor")},
-        }
-        table({name: (argv, grow) for name, argv in others.items()}, env, min(runs, 3))
-        print(f"page: {Path(folder, 'page.html').stat().st_size / 1e6:.2f} MB")
+AUDIT = timing.ctxcore("audit", "--all")
+BACKGROUND = timing.ctxcore("history", "--quiet")
+REQUESTS_OF_A_FORK = 3000
 
 
-def table(subjects, env, runs):
-    """The subjects take turns, so that drift hits all alike."""
-    times = {name: [] for name in subjects}
-    for _ in range(runs):
+class Bench:
+    def __init__(self, folder):
+        self.env = timing.scratch_env(folder)
+        self.config = Path(folder, ".claude")
+        self.growing = None  # the transcript that gets one more reply before a repeat run
+
+    def forget(self):
+        shutil.rmtree(self.config / ".ctx-guard", ignore_errors=True)
+
+    def forget_and_cool(self):
+        self.forget()
+        timing.drop_page_cache(self.config)
+
+    def grow(self):
+        with self.growing.open("rb") as file:
+            reply = next(line for line in file if b'"role":"assistant"' in line)
+        with self.growing.open("ab") as file:
+            file.write(reply.replace(b"msg_", b"%d" % file.tell()))
+
+    def size(self):
+        return f"{sum(path.stat().st_size for path in self.config.rglob('*.jsonl')) / 1e6:.0f} MB"
+
+    def table(self, subjects, runs):
+        """The subjects take turns, so that drift hits all alike. Gives their wall times."""
+        walls = {name: [] for name in subjects}
+        cpus = {name: [] for name in subjects}
+        for _ in range(runs):
+            for name, (argv, prepare) in subjects.items():
+                prepare()
+                before = timing.cpu_seconds()
+                walls[name].append(timing.seconds(argv, self.env))
+                cpus[name].append(timing.cpu_seconds() - before)
+        medians = {name: statistics.median(times) for name, times in walls.items()}
         for name, (argv, prepare) in subjects.items():
             prepare()
-            times[name].append(timing.seconds(argv, env))
-    for name, (argv, prepare) in subjects.items():
-        prepare()
-        print(
-            f"| {name} | {statistics.median(times[name]):.2f} | {timing.peak_mib(argv, env):.0f} |",
-            flush=True,
-        )
+            cpu = statistics.median(cpus[name])
+            peak = timing.peak_mib(argv, self.env)
+            print(f"| {name} | {medians[name]:.2f} | {cpu:.2f} | {peak:.0f} |", flush=True)
+        return medians
+
+
+def beside_peers(bench, peers, runs):
+    ours = {
+        "audit, first run": (AUDIT, bench.forget),
+        "audit, one file grown": (AUDIT, bench.grow),
+    }
+    theirs = {name: (timing.shell(command), bench.grow) for name, command in peers.items()}
+    seconds = bench.table({**ours, **theirs}, runs)
+    for peer in peers:
+        for name in ours:
+            print(f"{name}: {seconds[peer] / seconds[name]:.2f}x as fast as {peer}")
+
+
+def commands(folder, peers, runs, **shape):
+    bench = Bench(folder)
+    paths = sorted(generate.history(bench.config, **shape), key=lambda path: path.stat().st_size)
+    bench.growing = paths[len(paths) // 2]
+    print(bench.size(), shape)
+    beside_peers(bench, peers, runs)
+    bench.table({"audit, first run, cold page cache": (AUDIT, bench.forget_and_cool)}, 1)
+    background = {
+        "background run, the first": (BACKGROUND, bench.forget),
+        "background run, one file grown": (BACKGROUND, bench.grow),
+        "the first audit after those": (AUDIT, bench.grow),
+    }
+    bench.table(background, min(runs, 3))
+    page = Path(folder, "page.html")
+    others = {
+        "audit of the last 14 days": timing.ctxcore("audit"),
+        **{f"audit {flag}": [*AUDIT, flag] for flag in ("--json", "--csv", "--backtest")},
+        "audit --html": [*AUDIT, "--html", str(page)],
+        "floor": timing.ctxcore("floor", "--all"),
+        "tune": timing.ctxcore("tune", "--all"),
+        "status": timing.ctxcore("status", "--transcript", paths[-1]),
+        **{name: timing.ctxcore(name) for name in ("chats", "preview", "install", "doctor")},
+    }
+    bench.table({name: (argv, bench.grow) for name, argv in others.items()}, min(runs, 3))
+    print(f"page: {page.stat().st_size / 1e6:.2f} MB")
+
+
+def forks(folder, count, runs, seed):
+    bench = Bench(folder)
+    bench.growing = generate.forks(bench.config, count, REQUESTS_OF_A_FORK, seed)[0]
+    print(f"{count} forks of a chat of {REQUESTS_OF_A_FORK} requests, {bench.size()}")
+    beside_peers(bench, {}, runs)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peer", action="append", default=[])
+    parser.add_argument("--forks", type=int, nargs="+", default=[])
+    for name, default in {"files": 500, "requests": 100_000, "days": 13, "seed": 1}.items():
+        parser.add_argument("--" + name, type=int, default=default)
+    parser.add_argument("--runs", type=int, default=7)
+    args = vars(parser.parse_args())
+    peers = timing.peers(args.pop("peer"))
+    counts = args.pop("forks")
+    for count in counts:
+        with tempfile.TemporaryDirectory() as folder:
+            forks(folder, count, args["runs"], args["seed"])
+    if not counts:
+        with tempfile.TemporaryDirectory() as folder:
+            commands(folder, peers, **args)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peer", action="append", default=[])
-    for name, default in {
-        "files": 500,
-        "requests": 100_000,
-        "days": 13,
-        "seed": 1,
-        "runs": 7,
-    }.items():
-        parser.add_argument("--" + name, type=int, default=default)
-    args = vars(parser.parse_args())
-    main(timing.peers(args.pop("peer")), **args)
+    main()

@@ -1,6 +1,7 @@
 """Times whole processes, in a scratch home."""
 
 import os
+import resource
 import shutil
 import subprocess
 import sys
@@ -27,6 +28,12 @@ def seconds(argv, env, stdin=b""):
     start = time.perf_counter()
     subprocess.run(argv, input=stdin, env=env, cwd=ROOT, capture_output=True, check=True)
     return time.perf_counter() - start
+
+
+def cpu_seconds():
+    """Of all the processes that have ended so far."""
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return used.ru_utime + used.ru_stime
 
 
 def peak_mib(argv, env, stdin=b""):

@@ -231,6 +231,11 @@ def test_a_worktree_stays_with_its_repository_after_it_is_removed(home, chat):
     assert counts(home, "project") == {"~/app": 2}
 
 
+def test_a_project_can_be_chosen_by_the_name_that_its_folder_was_given(home, chat):
+    home.chat("other", project="my-name", cwd="/work/shop").begin()
+    assert counts(home, "project", "--project", "my-name") == {"/work/shop": 1}
+
+
 def test_without_a_cwd_the_folder_names_the_project(home):
     home.chat("known", project="-work-app", cwd="/work/app").begin()
     for folder in "-work-app", "-work-app--claude-worktrees-x", "-work-shop":
