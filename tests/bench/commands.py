@@ -42,23 +42,24 @@ class Bench:
     def size(self):
         return f"{sum(path.stat().st_size for path in self.config.rglob('*.jsonl')) / 1e6:.0f} MB"
 
-    def table(self, subjects, runs):
-        """The subjects take turns, so that drift hits all alike. Gives their wall times."""
-        walls = {name: [] for name in subjects}
-        cpus = {name: [] for name in subjects}
-        for _ in range(runs):
-            for name, (argv, prepare) in subjects.items():
-                prepare()
-                before = timing.cpu_seconds()
-                walls[name].append(timing.seconds(argv, self.env))
-                cpus[name].append(timing.cpu_seconds() - before)
-        medians = {name: statistics.median(times) for name, times in walls.items()}
+
+def table(subjects, env, runs):
+    """The subjects take turns, so that drift hits all alike. Gives their wall times."""
+    walls = {name: [] for name in subjects}
+    cpus = {name: [] for name in subjects}
+    for _ in range(runs):
         for name, (argv, prepare) in subjects.items():
             prepare()
-            cpu = statistics.median(cpus[name])
-            peak = timing.peak_mib(argv, self.env)
-            print(f"| {name} | {medians[name]:.2f} | {cpu:.2f} | {peak:.0f} |", flush=True)
-        return medians
+            before = timing.cpu_seconds()
+            walls[name].append(timing.seconds(argv, env))
+            cpus[name].append(timing.cpu_seconds() - before)
+    medians = {name: statistics.median(times) for name, times in walls.items()}
+    for name, (argv, prepare) in subjects.items():
+        prepare()
+        cpu = statistics.median(cpus[name])
+        peak = timing.peak_mib(argv, env)
+        print(f"| {name} | {medians[name]:.2f} | {cpu:.2f} | {peak:.0f} |", flush=True)
+    return medians
 
 
 def beside_peers(bench, peers, runs):
@@ -67,7 +68,7 @@ def beside_peers(bench, peers, runs):
         "audit, one file grown": (AUDIT, bench.grow),
     }
     theirs = {name: (timing.shell(command), bench.grow) for name, command in peers.items()}
-    seconds = bench.table({**ours, **theirs}, runs)
+    seconds = table({**ours, **theirs}, bench.env, runs)
     for peer in peers:
         for name in ours:
             print(f"{name}: {seconds[peer] / seconds[name]:.2f}x as fast as {peer}")
@@ -79,13 +80,13 @@ def commands(folder, peers, runs, **shape):
     bench.growing = paths[len(paths) // 2]
     print(bench.size(), shape)
     beside_peers(bench, peers, runs)
-    bench.table({"audit, first run, cold page cache": (AUDIT, bench.forget_and_cool)}, 1)
+    table({"audit, first run, cold page cache": (AUDIT, bench.forget_and_cool)}, bench.env, 1)
     background = {
         "background run, the first": (BACKGROUND, bench.forget),
         "background run, one file grown": (BACKGROUND, bench.grow),
         "the first audit after those": (AUDIT, bench.grow),
     }
-    bench.table(background, min(runs, 3))
+    table(background, bench.env, min(runs, 3))
     page = Path(folder, "page.html")
     others = {
         "audit of the last 14 days": timing.ctxcore("audit"),
@@ -96,7 +97,7 @@ def commands(folder, peers, runs, **shape):
         "status": timing.ctxcore("status", "--transcript", paths[-1]),
         **{name: timing.ctxcore(name) for name in ("chats", "preview", "install", "doctor")},
     }
-    bench.table({name: (argv, bench.grow) for name, argv in others.items()}, min(runs, 3))
+    table({name: (argv, bench.grow) for name, argv in others.items()}, bench.env, min(runs, 3))
     print(f"page: {page.stat().st_size / 1e6:.2f} MB")
 
 
