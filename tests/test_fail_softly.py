@@ -2,7 +2,9 @@
 
 import errno
 import json
+import marshal
 import os
+import re
 import shutil
 import sys
 import threading
@@ -37,8 +39,20 @@ def test_the_scripts_work_without(home, chat, sabotage):
 
 
 @pytest.fixture(scope="module")
-def whole_bundle():
-    return bytecode.bundle(ROOT / "ctxcore")
+def installed(tmp_path_factory):
+    """The line's script beside a copy of the package, and the bundle that install would write."""
+    folder = tmp_path_factory.mktemp("installed")
+    shutil.copytree(ROOT / "ctxcore", folder / "ctxcore", ignore=shutil.ignore_patterns("page"))
+    bytecode.write_bundles(folder / "ctxcore")
+    path = folder / "ctxcore" / bundle.file_name(bundle.LINE)
+    return shutil.copy(ROOT / "statusline.py", folder), path, path.read_bytes()
+
+
+def with_one_module_broken(data):
+    modules = marshal.loads(data)
+    name, folder, _ = modules[20]
+    modules[20] = (name, folder, compile("1 / 0", name, "exec"))
+    return marshal.dumps(modules)
 
 
 @pytest.mark.parametrize(
@@ -51,15 +65,24 @@ def whole_bundle():
         lambda data: data[: len(data) // 2],
         lambda data: bytes(len(data)),
         lambda data: b"N",
+        with_one_module_broken,
     ],
-    ids=["whole", "empty", "a scrap", "a byte short", "half", "zeros", "something else"],
+    ids=["whole", "empty", "a scrap", "a byte short", "half", "zeros", "something else", "broken"],
 )
-def test_a_damaged_bundle_gives_way_to_the_source(home, chat, tmp_path, whole_bundle, damage):
-    shutil.copytree(ROOT / "ctxcore", tmp_path / "ctxcore", ignore=shutil.ignore_patterns("page"))
-    script = shutil.copy(ROOT / "statusline.py", tmp_path)
-    (tmp_path / "ctxcore" / bundle.NAME).write_bytes(damage(whole_bundle))
+def test_a_damaged_bundle_gives_way_to_the_source(home, chat, installed, damage):
+    script, path, whole = installed
+    path.write_bytes(damage(whole))
     stdin = json.dumps(home.payload(chat.turn(250_000))).encode()
     assert "250k · 7.1x" in home.spawn("-ES", script, stdin=stdin).out
+
+
+def test_a_whole_bundle_leaves_nothing_of_ours_to_import(home, chat, installed):
+    script, path, whole = installed
+    path.write_bytes(whole)
+    home.line(chat)
+    stdin = json.dumps(home.payload(chat.turn(250_000))).encode()
+    trace = home.spawn("-ES", "-X", "importtime", script, stdin=stdin).err
+    assert re.findall(r"ctxcore\.[\w.]+", trace) == ["ctxcore.bundle"]
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from tests.conftest import ROOT
 
-STANDARD = {"__future__", "_json", "_datetime", "fcntl", "gc"}
+STANDARD = {"__future__", "_json", "fcntl", "gc"}
 
 
 def imported(home, *args, stdin=b""):

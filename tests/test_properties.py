@@ -3,13 +3,14 @@
 import json
 import os
 import tempfile
+from datetime import datetime, timezone
 from pathlib import Path
 from unittest import mock
 
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ctxcore import jsonio
+from ctxcore import isotime, jsonio
 from ctxcore.claude import records, transcript
 from ctxcore.cli import install
 from ctxcore.scripts import run
@@ -152,3 +153,11 @@ def test_jsonio_agrees_with_json(value, cut):
     assert jsonio.load_object(whole) == json.loads(jsonio.dump(value)) == json.loads(whole)
     if 0 < cut < len(whole):
         assert records.parse_line(whole[:cut]) == ([], False)
+
+
+@seeded(500)
+@given(when=st.datetimes(datetime(1970, 1, 2), datetime(2200, 1, 1)))
+def test_isotime_agrees_with_datetime(when):
+    exact = when.replace(microsecond=when.microsecond // 1000 * 1000, tzinfo=timezone.utc)
+    stamp = exact.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    assert isotime.seconds(stamp) == exact.timestamp()

@@ -2,14 +2,8 @@
 
 from __future__ import annotations
 
-from ctxcore import jsonio
+from ctxcore import isotime, jsonio
 from ctxcore.jsonio import obj, text
-
-try:
-    # The C module behind `datetime`, which is slow to import before Python 3.12.
-    from _datetime import datetime  # type: ignore[import-not-found]
-except ImportError:
-    from datetime import datetime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,8 +36,6 @@ _RECORD_START = '{"parentUuid"'
 # From 2001 to 2096. Any other time is damage.
 EARLIEST = 10**9
 LATEST = 4 * 10**9
-_USUAL_STAMP = len("2027-01-02T12:00:00.000+00:00")
-_OFFSET = len("+00:00")
 
 
 def parse_line(line: bytes) -> tuple[list[Object], bool]:
@@ -72,24 +64,12 @@ def parse_line(line: bytes) -> tuple[list[Object], bool]:
 
 def time_of(record: Object) -> float:
     """The record's time in epoch seconds, or 0."""
-    stamp = text(record.get("timestamp")).replace("Z", "+00:00")
-    if len(stamp) != _USUAL_STAMP:
-        stamp = _with_six_decimals(stamp)
+    stamp = text(record.get("timestamp"))
     try:
-        when: float = datetime.fromisoformat(stamp).timestamp()
-    except (ValueError, OverflowError, OSError):
+        when = isotime.seconds(stamp) if stamp else 0.0
+    except ValueError:
         return 0.0
     return when if EARLIEST < when < LATEST else 0.0
-
-
-def _with_six_decimals(stamp: str) -> str:
-    """Before 3.11, Python reads only three or six."""
-    seconds, point, rest = stamp.partition(".")
-    offset = rest[-_OFFSET:]
-    if not point or not offset.startswith(("+", "-")):
-        return stamp
-    decimals = rest.removesuffix(offset).ljust(6, "0")[:6]
-    return f"{seconds}.{decimals}{offset}"
 
 
 def blocks(record: Object) -> list[Any]:

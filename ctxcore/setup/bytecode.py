@@ -1,13 +1,28 @@
 """Compiles the installed copy, so that no run has to."""
 
 from __future__ import annotations
+import __future__
 
+import ast
 import marshal
 import py_compile
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from types import CodeType
 
-from ctxcore.bundle import PACKAGES
+from ctxcore import bundle
+
+# Its name, its folder if it is a package, and its code.
+_Module = tuple[str, str, CodeType]
+# What a script imports as it goes, on most runs. What these import is found from their source.
+_READING = ("scripts.run", "scripts.call", "live.chat")
+_DRAWING = ("claude.settings", "scripts.status_line", "live.limits", "state_folder")
+_ALWAYS_NEEDED = {
+    bundle.LINE: (*_READING, *_DRAWING),
+    bundle.HOOK: (*_READING, "scripts.hook", "live.alerts", "live.rebuilds"),
+    bundle.MOD: (*_READING, *_DRAWING, "scripts.mod"),
+}
 
 
 def cache(source: Path) -> None:
@@ -22,16 +37,42 @@ def cache(source: Path) -> None:
     )
 
 
-def bundle(package: Path) -> bytes:
-    """The file that `ctxcore.bundle` reads."""
-    folders = [package, *(package.parent.joinpath(*name.split(".")) for name in PACKAGES)]
-    places = {}
-    data = b""
-    for folder in folders:
-        for path in sorted(folder.glob("*.py")):
-            relative = path.relative_to(package.parent)
-            code = compile(path.read_bytes(), str(relative), "exec", dont_inherit=True, optimize=2)
-            data = marshal.dumps(code) + data
-            name = ".".join(relative.with_suffix("").parts).removesuffix(".__init__")
-            places[name] = len(data)
-    return marshal.dumps(places) + data
+def write_bundles(package: Path) -> None:
+    """The files that `ctxcore.bundle` reads."""
+    for script, first in _ALWAYS_NEEDED.items():
+        modules: dict[str, _Module] = {}
+        for name in first:
+            _add("ctxcore." + name, package, modules)
+        (package / bundle.file_name(script)).write_bytes(marshal.dumps(list(modules.values())))
+
+
+def _add(name: str, package: Path, modules: dict[str, _Module]) -> None:
+    """A module, after its package and all that it imports at its top."""
+    path = _source_of(name, package)
+    if path is None or name in modules:
+        return
+    tree = ast.parse(path.read_bytes())
+    for needed in name.rpartition(".")[0], *_imported_by(tree):
+        _add(needed, package, modules)
+    code = compile(tree, name.replace(".", "/") + ".py", "exec", dont_inherit=True, optimize=2)
+    subfolder = path.parent.name if path.stem == "__init__" else ""
+    modules[name] = (name, subfolder, code)
+
+
+def _source_of(name: str, package: Path) -> Path | None:
+    """None for what is not a module inside the package."""
+    if name == "__future__":  # nearly every module asks for it, and a search takes long
+        return Path(__future__.__file__)
+    top, *inner = name.split(".")
+    if top != package.name or not inner:
+        return None
+    place = package.joinpath(*inner)
+    path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
+    return path if path.exists() else None
+
+
+def _imported_by(tree: ast.Module) -> Iterator[str]:
+    for statement in tree.body:
+        if isinstance(statement, ast.ImportFrom) and statement.module:
+            yield statement.module
+            yield from (f"{statement.module}.{alias.name}" for alias in statement.names)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ctxcore import bundle, files, private_packages, system
+from ctxcore import files, private_packages, system
 from ctxcore.claude.own_scripts import HOOK, STATUSLINE
 from ctxcore.setup import bytecode
 
@@ -84,7 +84,7 @@ def _build(folder: Path) -> None:
         shutil.copyfile(source, copy)
         if name.startswith("ctxcore/") and name.endswith(".py"):
             bytecode.cache(copy)
-    (folder / "ctxcore" / bundle.NAME).write_bytes(bytecode.bundle(folder / "ctxcore"))
+    bytecode.write_bundles(folder / "ctxcore")
     if sys.platform != "win32":
         try:
             (folder / PYTHON_LINK).symlink_to(interpreter())
