@@ -37,6 +37,8 @@ def use(script: str) -> None:
 
 def _load(name: str, package_folder: str, code: "CodeType") -> None:
     module = type(sys)(name)
+    # Each import asks the spec whether its module is ready. A finished one answers soonest.
+    module.__spec__ = __spec__
     if package_folder:
         module.__path__ = [package_folder]
     sys.modules[name] = module

@@ -50,7 +50,7 @@ class FolderLock:
                 return
             time.sleep(_POLL)
         os.close(self._descriptor)
-        raise OSError(11, "Locked by another process", self._folder)
+        raise BlockingIOError(0, "Locked by another process", self._folder)
 
     def __exit__(self, *error: object) -> None:
         if self._marker:

@@ -116,6 +116,8 @@ def pytest_runtest_setup(item):
 def home(tmp_path, monkeypatch, capsys):
     made = Home(tmp_path.resolve() / "home", capsys)
     for name in list(os.environ):
+        if name == "CLAUDE_CODE_GIT_BASH_PATH":  # under Wine, the only shell
+            continue
         if name.startswith(_INHERITED) or name in ("NO_COLOR", "COLUMNS"):
             monkeypatch.delenv(name)
     env = {"HOME": made.root, "USERPROFILE": made.root, "CLAUDE_CONFIG_DIR": made.config}

@@ -41,7 +41,10 @@ class Bookmark(Fields):
 def read(file: Transcript, bookmark: Bookmark) -> tuple[Tail, Bookmark]:
     """The tail, and the bookmark to keep. A long search leaves one, so that it is not repeated."""
     before = file.bytes_read
-    tail = _from_bookmark(file, bookmark) or _search(file)
+    tail = _from_bookmark(file, bookmark)
+    if tail is None:
+        tail = _search(file)
+        bookmark = Bookmark()  # or each later run would try it first
     if file.bytes_read - before > WORTH_A_BOOKMARK:
         bookmark = Bookmark(end=file.size, check=_check(file, tail, file.size), tail=tail)
     return tail, bookmark

@@ -52,6 +52,13 @@ def usd(reading: Reading, amount: float | None) -> str:
     return formats.estimate(formats.usd(amount or 0), reading.price_estimated)
 
 
+def whole_price(reading: Reading, option: advice.Option) -> str:
+    """With what the model then spends on reading things again, which can only be estimated."""
+    if not option.reread_usd:
+        return usd(reading, option.now_usd)
+    return formats.estimate(formats.usd((option.now_usd or 0) + option.reread_usd), True)
+
+
 def _compact(reading: Reading, option: advice.Option, say: Words) -> list[str]:
     opening = phrases.ESC_THEN if reading.occasion.event == TOOLS else phrases.SAME_TASK
     reason = []
@@ -67,10 +74,9 @@ def _clear(reading: Reading, advised: advice.Advice, say: Words) -> list[str]:
     cost = rewrite_cost(reading, say)
     if clear.now_usd is None or advised.compact.now_usd is None:
         return [say(phrases.CLEAR_UNPRICED, cost=cost), say(phrases.RENAME_FIRST)]
-    fresh = formats.estimate(formats.usd(clear.now_usd + (clear.reread_usd or 0)), True)
-    first = say(phrases.CLEAR, fresh=fresh, cost=cost)
+    first = say(phrases.CLEAR, fresh=whole_price(reading, clear), cost=cost)
     if advice.is_worth_compacting(advised):
-        return [first, say(phrases.OR_COMPACT, cost=usd(reading, advised.compact.now_usd))]
+        return [first, say(phrases.OR_COMPACT, cost=whole_price(reading, advised.compact))]
     return [first, say(phrases.RENAME_FIRST)]
 
 

@@ -127,8 +127,8 @@ IF_IT_REPEATS = (
 
 # The hold.
 OPTION = (
-    "  {step}: about {now} now, then {later} a request",
-    "  {step}: unos {now} ahora y luego {later} por petición",
+    "  {step}: {now} now, then {later} a request",
+    "  {step}: {now} ahora y luego {later} por petición",
 )
 SEND = ("send it", "enviarlo")
 HELD = (
@@ -136,6 +136,6 @@ HELD = (
     "Mensaje retenido: sigue en el cuadro de texto. Intro lo envía igualmente.",
 )
 EMPTY_THE_BOX = (
-    "To type a command, empty the box first: Ctrl+C does, and Up recalls it.",
-    "Para un comando, vacía antes el cuadro con Ctrl+C; Arriba lo recupera.",
+    "To type a command, empty the box first with Ctrl+S: it comes back.",
+    "Para un comando, vacía antes el cuadro con Ctrl+S: luego vuelve.",
 )

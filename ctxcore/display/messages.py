@@ -32,7 +32,7 @@ def hold(reading: Reading) -> str:
         say(
             phrases.OPTION,
             step=say(phrases.SEND) if option.name == advice.CONTINUE else "/" + option.name,
-            now=advising.usd(reading, option.now_usd),
+            now=advising.whole_price(reading, option),
             later=advising.usd(reading, option.later_usd),
         )
         for option in advised.options

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxcore import models, system, ttl
-from ctxcore.claude import last_request, process, records
+from ctxcore.claude import last_request, process, records, settings
 from ctxcore.claude.payload import PROMPT, SEVEN_DAYS, START, STOP, TOOLS
 from ctxcore.live import answerer, autocompact, notes, reported
 from ctxcore.live import facts as fact_sources
@@ -126,8 +126,6 @@ def _occasion(
     )
     # The next request waits for a hook inside a turn, where nothing is said about compaction.
     if (facts.context or facts.compacted) and payload.event != TOOLS:
-        from ctxcore.claude import settings
-
         project_dir = payload.project_dir or config.env.get("CLAUDE_PROJECT_DIR")
         layers = settings.layers(config, project_dir or payload.directory)
         occasion.compaction = autocompact.choices(config, layers, facts.model)

@@ -17,7 +17,7 @@ from ctxcore import bundle
 _Module = tuple[str, str, CodeType]
 # What a script imports as it goes, on most runs. What these import is found from their source.
 _READING = ("scripts.run", "scripts.call", "live.chat")
-_DRAWING = ("claude.settings", "scripts.status_line", "live.limits", "state_folder")
+_DRAWING = ("scripts.status_line", "live.limits", "state_folder")
 _ALWAYS_NEEDED = {
     bundle.LINE: (*_READING, *_DRAWING),
     bundle.HOOK: (*_READING, "scripts.hook", "live.alerts", "live.rebuilds"),
@@ -51,18 +51,16 @@ def _add(name: str, package: Path, modules: dict[str, _Module]) -> None:
     path = _source_of(name, package)
     if path is None or name in modules:
         return
-    tree = ast.parse(path.read_bytes())
-    for needed in name.rpartition(".")[0], *_imported_by(tree):
+    source = path.read_text("utf-8")
+    for needed in name.rpartition(".")[0], *_imported_by(source):
         _add(needed, package, modules)
-    code = compile(tree, name.replace(".", "/") + ".py", "exec", dont_inherit=True, optimize=2)
+    code = _compiled(source, path.relative_to(package.parent).as_posix())
     subfolder = path.parent.name if path.stem == "__init__" else ""
     modules[name] = (name, subfolder, code)
 
 
 def _source_of(name: str, package: Path) -> Path | None:
     """None for what is not a module inside the package."""
-    if name == "__future__":  # nearly every module asks for it, and a search takes long
-        return Path(__future__.__file__)
     top, *inner = name.split(".")
     if top != package.name or not inner:
         return None
@@ -71,8 +69,15 @@ def _source_of(name: str, package: Path) -> Path | None:
     return path if path.exists() else None
 
 
-def _imported_by(tree: ast.Module) -> Iterator[str]:
-    for statement in tree.body:
+def _compiled(source: str, file_name: str) -> CodeType:
+    """The compiler's flag does all that the import does, and costs nothing at each run."""
+    source = source.replace("from __future__ import annotations", "", 1)
+    flags = __future__.annotations.compiler_flag
+    return compile(source, file_name, "exec", flags, dont_inherit=True, optimize=2)
+
+
+def _imported_by(source: str) -> Iterator[str]:
+    for statement in ast.parse(source).body:
         if isinstance(statement, ast.ImportFrom) and statement.module:
             yield statement.module
             yield from (f"{statement.module}.{alias.name}" for alias in statement.names)

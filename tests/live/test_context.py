@@ -197,6 +197,14 @@ def test_a_long_search_is_not_repeated(home, chat, bytes_read):
     assert sum(bytes_read) < 100_000
 
 
+def test_a_bookmark_is_dropped_once_there_is_a_newer_reply(home, chat):
+    state = home.state / "sessions/chat-chat.json"
+    home.line(chat.turn(250_000).result(MEGABYTES))
+    assert json.loads(state.read_text())["bookmark"]
+    home.line(chat.reply(251_000).turn(252_000))
+    assert json.loads(state.read_text())["bookmark"] == {}
+
+
 def test_a_file_without_usage_is_searched_once_and_only_so_far(home, bytes_read, monkeypatch):
     monkeypatch.setattr(transcript, "LOOK_BACK", 1 << 20)
     chat = home.chat().raw(b'{"type":"file-history-snapshot","snapshot":{}}\n' * 200_000)

@@ -26,11 +26,11 @@ def test_it_holds_once_with_the_options(home, cold):
     assert held["reason"].splitlines() == [
         "[ctx-guard] The context is 250k (7.1x). The cache expired 1h 55m ago.",
         "/clear and say where you were: ~$0.35, not up to $1.25 to rewrite it.",
-        "  send it: about $1.25 now, then $0.05 a request",
-        "  /compact: about $1.55 now, then $0.01 a request",
-        "  /clear: about $0.18 now, then $0.01 a request",
+        "  send it: $1.25 now, then $0.05 a request",
+        "  /compact: ~$1.63 now, then $0.01 a request",
+        "  /clear: ~$0.35 now, then $0.01 a request",
         "Prompt held: it is back in the input box. Enter sends it anyway.",
-        "To type a command, empty the box first: Ctrl+C does, and Up recalls it.",
+        "To type a command, empty the box first with Ctrl+S: it comes back.",
     ]
     assert send(home, cold, later=HOUR) == {}
     assert "decision" in send(home, cold.turn(250_000), later=HOUR)

@@ -65,7 +65,7 @@ def test_a_cold_resume(home):
     assert resume(home, chat).splitlines() == [
         "[ctx-guard] Resumed a chat of 250k (7.1x). The cache expired 2h ago.",
         "/clear and say where you were: ~$0.53, not up to $2.00 to rewrite it.",
-        "/rename it first to find it again. Need the details? /compact: $1.69.",
+        "/rename it first to find it again. Need the details? /compact: ~$1.79.",
     ]
 
 
