@@ -6,7 +6,7 @@ import sys
 from ctxcore import bundle
 
 if __name__ == "__main__":
-    bundle.use(bundle.MOD if sys.argv[1:] == ["mod"] else bundle.HOOK)
+    bundle.start(bundle.MOD if sys.argv[1:] == ["mod"] else bundle.HOOK)
     from ctxcore.scripts import run
 
     run.main(run.hook)

@@ -4,7 +4,7 @@
 from ctxcore import bundle
 
 if __name__ == "__main__":
-    bundle.use(bundle.LINE)
+    bundle.start(bundle.LINE)
     from ctxcore.scripts import run
 
     run.main(run.status_line)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 LINE = "line"
 HOOK = "hook"
+READING = "reading"  # what the hook needs on top of its own, unless a glance is enough
 MOD = "mod"
 
 
@@ -22,15 +23,21 @@ def file_name(script: str) -> str:
     return f"bundle.{script}.{sys.implementation.cache_tag}.bin"
 
 
-def use(script: str) -> None:
+def start(script: str) -> None:
     gc.disable()  # the process ends in milliseconds
+    use(script)
+
+
+def use(script: str) -> None:
     folder = __file__.removesuffix("bundle.py")
     loading = ""
     try:
         with open(folder + file_name(script), "rb", buffering=0) as file:
             modules = marshal.loads(file.read())
-        for loading, subfolder, code in modules:
-            _load(loading, subfolder and folder + subfolder, code)
+        for name, subfolder, code in modules:
+            if name not in sys.modules:
+                loading = name
+                _load(name, subfolder and folder + subfolder, code)
     except Exception:  # whatever is wrong with the bundle, the source is still there
         sys.modules.pop(loading, None)
 

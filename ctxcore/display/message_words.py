@@ -5,9 +5,9 @@ A line of advice must fit 80 columns with its figures, and the client's indent, 
 
 from __future__ import annotations
 
-from ctxcore.live import reading
+from ctxcore.live import steps
 
-LEVELS = {reading.YELLOW: ("YELLOW", "AMARILLO"), reading.RED: ("RED", "ROJO")}
+LEVELS = {steps.YELLOW: ("YELLOW", "AMARILLO"), steps.RED: ("RED", "ROJO")}
 
 # What has happened.
 STEP = (

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ctxcore import ttl
 from ctxcore.claude.payload import PROMPT, START, STOP, TOOLS
-from ctxcore.live import cache
+from ctxcore.live import cache, steps
 from ctxcore.live.memory import Pause
-from ctxcore.live.reading import GREEN, LONG_PAUSE
+from ctxcore.live.reading import LONG_PAUSE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ COLD_RETURN = "cold"
 REBUILD = "rebuild"
 HOLD = "hold"
 
-STEP_SIZE = 100_000
 # Two registrations, or a client that fires twice, make one resume arrive as two.
 _SAME_RESUME = 5
 # A turn that began with a notice gets another only if it adds this much.
@@ -50,10 +49,10 @@ def decide(reading: Reading, said: Said) -> tuple[list[str], Said]:
 def rearmed(reading: Reading, said: Said) -> Said:
     """For a fall that only the status line sees: a compaction in the middle of a turn."""
     # Well below, so that a payload a moment older than the hook's reading re-arms nothing.
-    if not reading.context or reading.context * 2 >= said.step * STEP_SIZE:
+    if not reading.context or reading.context * 2 >= said.step * steps.SIZE:
         return said
     said = said.copy()
-    said.step = reading.context // STEP_SIZE
+    said.step = steps.step_of(reading.context)
     said.level = reading.level
     said.compacting = False
     return said.without_defaults()
@@ -99,12 +98,13 @@ def _during_a_turn(reading: Reading, said: Said) -> list[str]:
 
 def _growth(reading: Reading, said: Said) -> list[str]:
     """Falling back is silent, and re-arms the steps above."""
-    step = 0 if reading.compacted else (reading.context or 0) // STEP_SIZE
-    level = GREEN if reading.compacted else reading.level
+    context = 0 if reading.compacted else reading.context or 0
+    step = steps.step_of(context)
+    level = steps.level_of(context, reading.config)
     climbed = step > said.step or level > said.level
     said.step = step
     said.level = level
-    due = [STEP] if climbed and level > GREEN else []
+    due = [STEP] if climbed and level > steps.GREEN else []
     # Neither of the others is worth interrupting a turn for.
     if reading.occasion.event != TOOLS:
         due += _old(reading, said, climbed) + _compacting(reading, said)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ctxcore import ttl
 from ctxcore.claude.payload import FIVE_HOURS, START
 from ctxcore.fields import Fields
-from ctxcore.live import autocompact, cache, fresh_start
+from ctxcore.live import autocompact, cache, fresh_start, steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,9 +18,6 @@ if TYPE_CHECKING:
     from ctxcore.live.rebuilds import Rebuild
     from ctxcore.prices import Rates
 
-GREEN = 0
-YELLOW = 1
-RED = 2
 HEAVY = 100_000
 LONG_PAUSE = 3600
 # How long before it expires a heavy chat's cache is about to.
@@ -79,10 +76,7 @@ class Reading:
 
     @property
     def level(self) -> int:
-        context = self.context or 0
-        if context >= self.config.urgent:
-            return RED
-        return YELLOW if context >= self.config.warn else GREEN
+        return steps.level_of(self.context or 0, self.config)
 
     @property
     def heavy(self) -> bool:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from ctxcore import jsonio
+from ctxcore import bundle, jsonio
 from ctxcore.claude.payload import END, PROMPT, START, STOP, TOOLS
+from ctxcore.live import glance
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ctxcore.claude.payload import Payload
     from ctxcore.jsonio import Object
     from ctxcore.live.chat import Chat
     from ctxcore.scripts.call import Call
@@ -37,8 +37,9 @@ def answer(call: Call) -> str:
 
 def message(call: Call) -> tuple[str, bool]:
     """What is due, now recorded as said, and whether it holds the prompt."""
-    if call.config.quiet or not _is_worth_reading(call.payload):
+    if call.config.quiet or not _is_worth_reading(call):
         return "", False
+    bundle.use(bundle.READING)
     from ctxcore.live import alerts
 
     chat = call.read()
@@ -51,11 +52,15 @@ def message(call: Call) -> tuple[str, bool]:
     return _words(call, chat, due), alerts.HOLD in due
 
 
-def _is_worth_reading(payload: Payload) -> bool:
+def _is_worth_reading(call: Call) -> bool:
+    payload = call.payload
     if payload.event == START:
         return payload.source in ("", "resume", "fork")
-    # The main screen does not show what a subagent's hook says.
-    return payload.event in (PROMPT, TOOLS, STOP) and not payload.in_subagent
+    if payload.in_subagent:  # the main screen does not show what its hook says
+        return False
+    if payload.event == TOOLS:
+        return not glance.is_uneventful(payload, call.config)
+    return payload.event in (PROMPT, STOP)
 
 
 def _words(call: Call, chat: Chat, due: list[str]) -> str:

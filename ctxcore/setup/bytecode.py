@@ -16,12 +16,13 @@ from ctxcore import bundle
 # Its name, its folder if it is a package, and its code.
 _Module = tuple[str, str, CodeType]
 # What a script imports as it goes, on most runs. What these import is found from their source.
-_READING = ("scripts.run", "scripts.call", "live.chat")
-_DRAWING = ("scripts.status_line", "live.limits", "state_folder")
+_STARTING = ("scripts.run", "scripts.call")
+_DRAWING = ("live.chat", "scripts.status_line", "live.limits", "state_folder")
 _ALWAYS_NEEDED = {
-    bundle.LINE: (*_READING, *_DRAWING),
-    bundle.HOOK: (*_READING, "scripts.hook", "live.alerts", "live.rebuilds"),
-    bundle.MOD: (*_READING, *_DRAWING, "scripts.mod"),
+    bundle.LINE: (*_STARTING, *_DRAWING),
+    bundle.HOOK: (*_STARTING, "scripts.hook"),
+    bundle.READING: ("live.chat", "live.alerts", "live.rebuilds"),
+    bundle.MOD: (*_STARTING, *_DRAWING, "scripts.mod"),
 }
 
 
@@ -39,11 +40,18 @@ def cache(source: Path) -> None:
 
 def write_bundles(package: Path) -> None:
     """The files that `ctxcore.bundle` reads."""
-    for script, first in _ALWAYS_NEEDED.items():
-        modules: dict[str, _Module] = {}
-        for name in first:
-            _add("ctxcore." + name, package, modules)
+    bundles = {script: _modules(first, package) for script, first in _ALWAYS_NEEDED.items()}
+    for name in bundles[bundle.HOOK]:  # which is always loaded before it
+        bundles[bundle.READING].pop(name, None)
+    for script, modules in bundles.items():
         (package / bundle.file_name(script)).write_bytes(marshal.dumps(list(modules.values())))
+
+
+def _modules(first: tuple[str, ...], package: Path) -> dict[str, _Module]:
+    modules: dict[str, _Module] = {}
+    for name in first:
+        _add("ctxcore." + name, package, modules)
+    return modules
 
 
 def _add(name: str, package: Path, modules: dict[str, _Module]) -> None:
@@ -60,9 +68,9 @@ def _add(name: str, package: Path, modules: dict[str, _Module]) -> None:
 
 
 def _source_of(name: str, package: Path) -> Path | None:
-    """None for what is not a module inside the package."""
+    """None for what is not a module inside the package, or is loaded before any bundle."""
     top, *inner = name.split(".")
-    if top != package.name or not inner:
+    if top != package.name or not inner or name == bundle.__name__:
         return None
     place = package.joinpath(*inner)
     path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
@@ -73,7 +81,8 @@ def _compiled(source: str, file_name: str) -> CodeType:
     """The compiler's flag does all that the import does, and costs nothing at each run."""
     source = source.replace("from __future__ import annotations", "", 1)
     flags = __future__.annotations.compiler_flag
-    return compile(source, file_name, "exec", flags, dont_inherit=True, optimize=2)
+    code: CodeType = compile(source, file_name, "exec", flags, dont_inherit=True, optimize=2)
+    return code
 
 
 def _imported_by(source: str) -> Iterator[str]:

@@ -107,3 +107,22 @@ def test_a_turn_that_began_with_a_notice_is_warned_once_it_has_grown(home, chat)
     assert "expired" in home.hook(chat.turn(195_000, ago=2 * HOUR))
     assert tools(home, chat.turn(205_000, message=BUSY)) is None
     assert "YELLOW" in tools(home, round_of(chat, 220_000))
+
+
+def test_a_reply_that_only_the_line_has_seen_counts(home, running):
+    assert tools(home, round_of(running, 190_000)) is None
+    home.line(home.payload(running, 205_000))
+    assert "205k" in tools(home, running)
+
+
+def test_a_compaction_inside_a_turn_rearms_the_steps(home, running):
+    assert tools(home, round_of(running, 210_000))
+    assert tools(home, running.compact()) is None
+    assert tools(home, round_of(running, 205_000))
+
+
+def test_an_uneventful_round_takes_no_whole_reading(home, running, monkeypatch):
+    assert tools(home, round_of(running, 210_000))
+    monkeypatch.delattr("ctxcore.live.chat.read")
+    assert tools(home, round_of(running, 220_000)) is None
+    assert home.log() == ""
