@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 from collections.abc import Callable, Collection
 
 from ctxcore.claude import projects
@@ -37,12 +38,13 @@ def matching(text: str, known: Collection[str], directory: str, home: str) -> se
 
 
 def _as_path(text: str, directory: str, home: str) -> str:
-    path = projects.normalised(text)
+    """With `/` on every system, as projects have it. They may be another system's."""
+    path = projects.normalised(text.replace(os.sep, "/"))
     if path == "~" or path.startswith("~/"):
-        return os.path.normpath(home + path[1:])
-    if path[1:2] == ":":  # a Windows path, whatever system this is
-        return path
-    return os.path.normpath(os.path.join(directory, text))
+        path = projects.normalised(home) + path[1:]
+    elif path[1:2] != ":":  # a drive makes it absolute
+        path = posixpath.join(projects.normalised(directory), path)
+    return posixpath.normpath(path)
 
 
 def _is_written_as_path(text: str) -> bool:

@@ -13,7 +13,7 @@ from ctxcore.display.formats import percent, usd
 from ctxcore.display.words import Words
 
 BASIS = "At list prices, and a lower bound: some requests leave no record."
-_PROJECTS_NAMED = 3
+_MOST_NAMED = 3
 _ENGLISH = Words("en")
 
 
@@ -78,7 +78,8 @@ def notes(report: Coverage) -> list[str]:
         lines.append(_unreadable(report))
     lines += [f"Skipped: {problem}" for problem in report.skipped]
     if len(report.sources) > 1:
-        lines.append(f"Counted from {len(report.sources)} folders: {', '.join(report.sources)}.")
+        folders = _first_few(report.sources, "other")
+        lines.append(f"Counted from {len(report.sources):,} folders: {folders}.")
     if not report.history_kept:
         lines.append(
             "The state folder cannot be written, so this run added nothing to your history."
@@ -103,7 +104,11 @@ def _dates(covered: Period) -> str:
 
 
 def projects(names: list[Project]) -> str:
-    if len(names) <= _PROJECTS_NAMED:
+    return _first_few(names, "other project")
+
+
+def _first_few(names: Sequence[str], noun_for_the_rest: str) -> str:
+    if len(names) <= _MOST_NAMED:
         return listed(names, "and")
-    named = names[: _PROJECTS_NAMED - 1]
-    return listed([*named, counted(len(names) - len(named), "other project")], "and")
+    named = names[: _MOST_NAMED - 1]
+    return listed([*named, counted(len(names) - len(named), noun_for_the_rest)], "and")

@@ -152,7 +152,16 @@ def test_another_folder_of_the_clients_is_counted_and_named(home, chat, monkeypa
     monkeypatch.delenv("CLAUDE_CONFIG_DIR")
     Chat(home.root / ".config/claude/projects/p/extra.jsonl").begin()
     assert home.json("audit")["totals"]["requests"] == 2
-    assert str(home.root / ".config" / "claude") in home.cli("audit").out
+    assert os.path.join(".config", "claude") in home.cli("audit").out
+
+
+def test_a_crowd_of_folders_is_counted_but_not_listed(home):
+    args = []
+    for name in "abcde":
+        Chat(home.root / name / "projects/p/chat.jsonl").begin()
+        args += ["--config-dir", home.root / name]
+    assert " ".join(home.cli("audit", *args).out.split()).endswith("b and 3 others.")
+    assert len(home.json("audit", *args)["sources"]) == 5
 
 
 def test_zeros_take_no_room(home, chat):

@@ -4,7 +4,6 @@ import csv
 import io
 import random
 import shutil
-import time
 
 import pytest
 from pytest import approx
@@ -248,7 +247,6 @@ def test_days_are_local(home, monkeypatch):
     home.chat().turn(40_000, ago=8 * HOUR).turn(40_000, ago=3 * HOUR)
     assert column(home.json("audit")["by_day"], "day") == {"2027-01-02": 2}
     monkeypatch.setenv("TZ", "PST8PDT")
-    time.tzset()
     ran = home.spawn("-m", "ctxcore", "audit", "--all", "--by", "day")
     assert "2027-01-01" in ran.out and "2027-01-02" in ran.out
 

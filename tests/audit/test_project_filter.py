@@ -56,6 +56,12 @@ def test_a_bare_word_is_a_name_before_it_is_a_subfolder(home):
     assert project_filter.matching("src", known, here, str(home.root)) == {here}
 
 
+@pytest.mark.parametrize("text", [".", "./src", "../site", "~/site", "c:\\work\\other\\..\\site"])
+def test_paths_from_a_windows_directory(text):
+    assert project_filter.matching(text, KNOWN, "c:\\Work\\site", "C:\\Work") == {"C:/Work/site"}
+
+
+@pytest.mark.posix
 def test_a_link_to_a_project_selects_it(home):
     link = home.root / "link"
     link.symlink_to(home.project)
