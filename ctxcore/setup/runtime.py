@@ -98,11 +98,12 @@ def _sources() -> dict[str, Path]:
     packed = PACKAGE / "_scripts"
     scripts = packed if packed.is_dir() else PACKAGE.parent
     sources = {name: scripts / name for name in (STATUSLINE, HOOK)}
-    for path in PACKAGE.rglob("*"):
-        relative = path.relative_to(PACKAGE)
-        is_generated = "__pycache__" in relative.parts or path.match("bundle.*.bin")
-        if path.is_file() and not is_generated and packed not in path.parents:
-            sources["ctxcore/" + relative.as_posix()] = path
+    for folder, subfolders, names in os.walk(PACKAGE):
+        subfolders[:] = [name for name in subfolders if name not in ("__pycache__", packed.name)]
+        relative = Path(folder).relative_to(PACKAGE.parent).as_posix()
+        for name in names:
+            if not name.endswith(".bin"):  # a bundle, when the copy itself is the source
+                sources[f"{relative}/{name}"] = Path(folder, name)
     return sources
 
 

@@ -17,10 +17,11 @@ def built_copy(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def shortcuts(request, monkeypatch, built_copy):
+    def link_the_built_copy(folder):
+        shutil.copytree(built_copy, folder, symlinks=True, copy_function=os.link)
+
     if "real_build" not in request.fixturenames:
-        monkeypatch.setattr(
-            runtime, "_build", lambda folder: shutil.copytree(built_copy, folder, symlinks=True)
-        )
+        monkeypatch.setattr(runtime, "_build", link_the_built_copy)
     if "real_packages" not in request.fixturenames:
         monkeypatch.setattr(packages, "copy_from_here", lambda copy: None)
         monkeypatch.setattr(packages, "missing", lambda copy: [])

@@ -50,6 +50,12 @@ def files_in(folder):
     )
 
 
+def damage(path, content):
+    """Not in place: the files of the copy are links that all tests share."""
+    path.unlink()
+    path.write_text(content)
+
+
 def change(home, path=None, **values):
     """As the user or the client would, after an install."""
     home.write_settings({**saved(path or home.settings), **values}, path)

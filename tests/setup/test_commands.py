@@ -14,6 +14,7 @@ from tests.setup.support import (
     THEIR_LINE,
     THEIRS,
     change,
+    damage,
     edit_line,
     hook_command,
     line_command,
@@ -47,7 +48,7 @@ def test_they_survive_any_folder_name_and_never_block(home, chat, monkeypatch, s
     payload = home.payload(chat.turn(250_000), hook_event_name="Stop")
     assert run(line_command(settings), payload, argv)[1].startswith("250k · 7.1x")
     assert "YELLOW" in json.loads(run(hook_command(settings), payload, argv)[1])["systemMessage"]
-    (config / runtime.FOLDER / "hook.py").write_text("raise SystemExit(2)")
+    damage(config / runtime.FOLDER / "hook.py", "raise SystemExit(2)")
     assert run(hook_command(settings), payload, argv) == (0, "")
     shutil.rmtree(config / runtime.FOLDER)
     assert run(hook_command(settings), payload, argv) == (0, "")

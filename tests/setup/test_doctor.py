@@ -15,7 +15,7 @@ from ctxcore.live import mod_trace
 from ctxcore.scripts import keep_history
 from ctxcore.setup import mod_folder, runtime
 from tests.chat import DAY, HOUR, NOW
-from tests.setup.support import change, line_of, local_settings, saved
+from tests.setup.support import change, damage, line_of, local_settings, saved
 
 CTX_GUARD = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "node ctx-guard.mjs"}]}]}}
 PLUGIN = {"enabledPlugins": {"ctxcore@ctxcore": True}}
@@ -165,11 +165,11 @@ def test_an_event_that_the_client_does_not_know(home, installed, chat):
 
 def test_a_copy_that_is_older_newer_broken_or_gone(home, installed):
     copy = home.config / runtime.FOLDER
-    (copy / "hook.py").write_text("broken(")
+    damage(copy / "hook.py", "broken(")
     assert "differs from this" in failures(home) and "hook.py fails" in failures(home)
-    (copy / "ctxcore/__init__.py").write_text('__version__ = "0.0.1"')
+    damage(copy / "ctxcore/__init__.py", '__version__ = "0.0.1"')
     assert "0.0.1 is older" in failures(home)
-    (copy / "ctxcore/__init__.py").write_text('__version__ = "10.0"')
+    damage(copy / "ctxcore/__init__.py", '__version__ = "10.0"')
     assert findings(home, check="copy").startswith("note: version 10.0 is installed, newer")
     shutil.rmtree(copy)
     assert "statusline.py is gone" in failures(home) and "hook.py is gone" in failures(home)
