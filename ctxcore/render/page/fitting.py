@@ -22,16 +22,9 @@ class _Thinning(NamedTuple):
     most_marks: int | None
 
 
-# Each works on what the one before left. Marks go only when there is nothing else to drop.
-_EVER_THINNER = (
-    _Thinning(2, None),
-    _Thinning(3, None),
-    _Thinning(sys.maxsize, None),
-    _Thinning(sys.maxsize, 40),
-    _Thinning(sys.maxsize, 12),
-    _Thinning(sys.maxsize, 4),
-    _Thinning(sys.maxsize, 1),
-)
+# Each works on what the one before left.
+_FEWER_POINTS = [_Thinning(stretch, None) for stretch in (2, 3, sys.maxsize)]
+_FEWER_MARKS = [_Thinning(sys.maxsize, most) for most in (40, 12, 4, 1)]
 
 
 class Fitted(NamedTuple):
@@ -41,15 +34,24 @@ class Fitted(NamedTuple):
 
 def fitted(timelines: list[Timeline], where: Positions, room: int) -> Fitted:
     """The costliest come first. `room` is in bytes."""
-    packed = packing.compressed(timeline_tables.of(timelines, where))
-    for step in _EVER_THINNER:
-        if len(packed) <= room:
+    with_every_mark = _thinned(_packed(timelines, where), _FEWER_POINTS, where, room)
+    with_the_largest = _thinned(with_every_mark, _FEWER_MARKS, where, room)
+    # Very many conversations fill the page by themselves. Then it is no use to drop marks.
+    return with_the_largest if len(with_the_largest.packed) <= room else with_every_mark
+
+
+def _thinned(result: Fitted, steps: list[_Thinning], where: Positions, room: int) -> Fitted:
+    for step in steps:
+        if len(result.packed) <= room:
             break
-        favoured = [_gently_thinner(timeline, step) for timeline in timelines[:FAVOURED]]
-        others = [thinning.thinner(timeline, *step) for timeline in timelines[FAVOURED:]]
-        timelines = favoured + others
-        packed = packing.compressed(timeline_tables.of(timelines, where))
-    return Fitted(timelines, packed)
+        favoured = [_gently_thinner(timeline, step) for timeline in result.timelines[:FAVOURED]]
+        others = [thinning.thinner(timeline, *step) for timeline in result.timelines[FAVOURED:]]
+        result = _packed(favoured + others, where)
+    return result
+
+
+def _packed(timelines: list[Timeline], where: Positions) -> Fitted:
+    return Fitted(timelines, packing.compressed(timeline_tables.of(timelines, where)))
 
 
 def _gently_thinner(timeline: Timeline, step: _Thinning) -> Timeline:

@@ -20,11 +20,9 @@ from ctxcore.render import audit_words, comparison_words, floor_words, tune_word
 from ctxcore.render.page import bundling, fitting, limits, numbers, packing, words
 
 LARGEST = 2_950_000  # bytes; under 3 MB with the sentence on what was left out
-# Several years of sums can fill the page by themselves. It then grows, and keeps this much.
-LEAST_FOR_TIMELINES = 600_000
 
 FOLDER = Path(__file__).parent
-_STYLES = ("theme.css", "page.css", "tables.css", "charts.css")
+_STYLES = ("theme", "page", "cards", "controls", "tables", "charts", "narrow", "print")
 
 
 def write(path: str, report: Report, config: Config) -> None:
@@ -55,7 +53,7 @@ def page(report: Report, config: Config) -> str:
         limits_left_out=limits.left_out(report.limits or [], windows),
     )
     room = LARGEST - len(filled(packed_timelines="", left_out="").encode())
-    fitted = fitting.fitted(report.timelines or [], where, max(room, LEAST_FOR_TIMELINES))
+    fitted = fitting.fitted(report.timelines or [], where, room)
     return filled(packed_timelines=fitted.packed, left_out=fitting.left_out(fitted.timelines))
 
 
@@ -108,7 +106,7 @@ def _environment(report: Report, config: Config) -> jinja2.Environment:
         report=report,
         config=config,
         version=__version__,
-        style=Markup("\n".join(_asset(f"styles/{name}") for name in _STYLES)),
+        style=Markup("\n".join(_asset(f"styles/{name}.css") for name in _STYLES)),
         audit_words=audit_words,
         comparison_words=comparison_words,
         floor_words=floor_words,

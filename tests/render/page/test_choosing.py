@@ -77,7 +77,7 @@ def test_each_choice_can_be_undone_by_itself(three_days, visit):
     assert reader.texts(".chip") == ["Jan 1, 2027", "~/billing", "typo"]
     reader.click(".chip >> text=~/billing")
     assert reader.texts(".chip") == ["Jan 1, 2027", "typo"]
-    reader.click("text=Show everything")
+    reader.click("text=Show all")
     assert reader.heading() == ("since 2026-12-20", usd(reader.figures["totals"]["usd"]))
 
 

@@ -55,7 +55,6 @@ def test_timelines_are_thinned_to_fit_and_keep_their_events(home, busy, visit, m
     whole, figures = written(home)
     monkeypatch.setattr(render, "LARGEST", len(whole.encode()) - 8000)
     monkeypatch.setattr(fitting, "FAVOURED", 0)
-    monkeypatch.setattr(render, "LEAST_FOR_TIMELINES", 0)
     reader = visit()
     assert (home.root / "audit.html").stat().st_size < render.LARGEST + 500
     assert "Every pause, rebuild and compaction is kept" in reader.text("#left-out")
@@ -67,7 +66,6 @@ def test_timelines_are_thinned_to_fit_and_keep_their_events(home, busy, visit, m
 
 def test_the_costliest_conversation_keeps_its_shape_longest(home, visit, monkeypatch):
     monkeypatch.setattr(render, "LARGEST", 0)
-    monkeypatch.setattr(render, "LEAST_FOR_TIMELINES", 0)
     monkeypatch.setattr(fitting, "FAVOURED", 1)
     for name, size in ("costly", 90_000), ("cheap", 40_000):
         chat = home.chat(name)
@@ -79,16 +77,28 @@ def test_the_costliest_conversation_keeps_its_shape_longest(home, visit, monkeyp
     assert len(reader.every_reading("#timeline")) == 2
 
 
-def test_with_no_room_at_all_the_largest_events_stay(home, visit, monkeypatch):
-    monkeypatch.setattr(render, "LARGEST", 0)
-    monkeypatch.setattr(render, "LEAST_FOR_TIMELINES", 0)
-    chat = home.chat().begin(30 * HOUR)
-    for hours in 28, 20, 4, 1:
-        chat.turn(36_000, hours * HOUR)
+@pytest.fixture
+def many_pauses(home):
+    """Each is longer than the one before."""
+    ago = 13 * DAY
+    chat = home.chat().begin(ago)
+    for number in range(1, 201):
+        ago -= HOUR + 10 * number
+        chat.turn(36_000, ago)
+
+
+def test_where_events_do_not_fit_the_largest_stay(home, many_pauses, visit, monkeypatch):
+    whole, _ = written(home)
+    monkeypatch.setattr(render, "LARGEST", len(whole.encode()) - 200)
     reader = visit()
-    assert "Of 4 pauses, rebuilds and compactions, 1 of the largest" in reader.text("#left-out")
-    assert "4 pauses (the largest 1 drawn)" in reader.text("#timeline-note")
-    assert any("Pause of 16h" in reading for reading in reader.every_reading("#timeline"))
+    assert "Of 200 pauses, rebuilds and compactions, 40 of the largest" in reader.text("#left-out")
+    assert "200 pauses (the largest 40 drawn)" in reader.text("#timeline-note")
+    assert reader.every_reading("#timeline")[-2].startswith("Pause of 1h 33m")
+
+
+def test_a_page_that_cannot_fit_keeps_its_events(home, many_pauses, visit, monkeypatch):
+    monkeypatch.setattr(render, "LARGEST", 0)
+    assert visit().text("#timeline-note") == "200 pauses."
 
 
 def test_a_floor_without_a_chart_is_counted_and_still_has_its_size(home, visit):

@@ -26,6 +26,7 @@ def test_a_peak_leads_to_what_ran_on_its_day(three_days, subscribed, visit):
     reader.press("PageDown", "Enter")
     assert reader.chats() == ["login", "invoices", "typo"]
     assert len(reader.every_reading(FIVE_HOURS)) == 3
+    assert reader.texts(".tally") == ["Ran out in 1 of 1 window", "At most 23% in 1 window"]
 
 
 def test_a_day_without_a_reading(three_days, subscribed, visit):

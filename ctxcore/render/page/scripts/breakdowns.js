@@ -29,7 +29,10 @@ function fillCard(id, ...content) {
 }
 
 function drawProjects(selection) {
-  const sums = sumsBy(narrowed(report.slices, selection, { project: null }), (slice) => slice.project);
+  const sums = sumsBy(
+    narrowed(report.slices, selection, { project: null }),
+    (slice) => slice.project,
+  );
   const link = (project) => {
     const chosen = project === selection.project;
     const href = linkTo(selection, { project: chosen ? null : project });
@@ -70,27 +73,51 @@ function rebuildTable(rebuilds) {
   if (!rebuilds.length) return [aside("None: no large cache had to be written twice.")];
   const causes = d3.groups(rebuilds, (row) => row.cause).map(causeOf);
   const extra = d3.sum(causes, (cause) => cause.extraUsd);
-  const count = counted(d3.sum(causes, (cause) => cause.count), "rebuild");
+  const count = counted(
+    d3.sum(causes, (cause) => cause.count),
+    "rebuild",
+  );
   const columns = [
     { heading: "cause", cell: (cause) => [cause.name, bar(cause.extraUsd, extra, "write")] },
     { heading: "count", cell: (cause) => whole(cause.count) },
     { heading: "tokens", cell: (cause) => tokens(cause.tokens) },
     { heading: "extra", cell: extraOf, look: "strong" },
   ];
-  const summary = extra ? [`${count} cost `, element("b", {}, usd(extra)), " more than warm reads."] : [`${count}.`];
-  return [aside(summary), table("bars", columns, d3.sort(causes, (cause) => -cause.extraUsd))];
+  const summary = extra
+    ? [`${count} cost `, element("b", {}, usd(extra)), " more than warm reads."]
+    : [`${count}.`];
+  return [
+    aside(summary),
+    table(
+      "bars",
+      columns,
+      d3.sort(causes, (cause) => -cause.extraUsd),
+    ),
+  ];
 }
 
 export function drawBreakdowns(selection) {
   const slices = narrowed(report.slices, selection);
   const models = sumsBy(slices, (slice) => slice.model);
-  const bands = d3.sort(sumsBy(slices, (slice) => slice.band), (sum) => sum.key);
-  const lifetimes = d3.sort(sumsBy(slices, (slice) => slice.chat.lifetime), (sum) => {
-    return report.lifetimes.indexOf(sum.key);
-  });
+  const bands = d3.sort(
+    sumsBy(slices, (slice) => slice.band),
+    (sum) => sum.key,
+  );
+  const lifetimes = d3.sort(
+    sumsBy(slices, (slice) => slice.chat.lifetime),
+    (sum) => {
+      return report.lifetimes.indexOf(sum.key);
+    },
+  );
   drawProjects(selection);
-  fillCard("by-model", spendTable("model", models, (model) => report.models[model]));
-  fillCard("by-band", spendTable("context", bands, (band) => report.bands[band]));
+  fillCard(
+    "by-model",
+    spendTable("model", models, (model) => report.models[model]),
+  );
+  fillCard(
+    "by-band",
+    spendTable("context", bands, (band) => report.bands[band]),
+  );
   fillCard("by-lifetime", spendTable("lifetime", lifetimes, String));
   fillCard("by-kind", kindTable(slices));
   fillCard("rebuilds", ...rebuildTable(narrowed(report.rebuilds, selection)));

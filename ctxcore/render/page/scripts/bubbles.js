@@ -21,28 +21,46 @@ function drawBubbleAxes(chart, x, y) {
   const across = durationTicks(x);
   const stride = Math.ceil(across.length / (2 * labelsThatFit(chart)));
   const labelled = across.filter((_, index) => index % stride === 0);
-  bottomAxis(chart, labelled.map((seconds) => ({ x: x(seconds), label: duration(seconds) })));
+  bottomAxis(
+    chart,
+    labelled.map((seconds) => ({ x: x(seconds), label: duration(seconds) })),
+  );
   sideAxis(chart, y, durationTicks(y), duration);
   shape(chart, "text", { class: "side", x: chart.right, y: chart.bottom - 6 }).text("alive →");
   shape(chart, "text", { x: chart.left + 4, y: chart.top + 4 }).text("↑ active");
   const end = Math.min(x.domain()[1], y.domain()[1]);
-  shape(chart, "path", { class: "never-idle", d: `M${chart.left},${chart.bottom}L${x(end)},${y(end)}` });
+  shape(chart, "path", {
+    class: "never-idle",
+    d: `M${chart.left},${chart.bottom}L${x(end)},${y(end)}`,
+  });
 }
 
 function describeBubble({ sum }) {
   const chat = sum.key;
-  return [chat.name, `${money(sum)} in ${chat.project}`, `Alive ${duration(chat.alive)}, active ${duration(chat.active)}`];
+  return [
+    chat.name,
+    `${money(sum)} in ${chat.project}`,
+    `Alive ${duration(chat.alive)}, active ${duration(chat.active)}`,
+  ];
 }
 
 /** `sums` has one entry for each conversation, the costliest first. */
 export function drawBubbles(selection, sums) {
   const drawn = sums.slice(0, MOST_BUBBLES);
   byId("bubbles-note").textContent =
-    drawn.length < sums.length ? `The costliest ${drawn.length} of ${whole(sums.length)} are drawn.` : "";
+    drawn.length < sums.length
+      ? `The costliest ${drawn.length} of ${whole(sums.length)} are drawn.`
+      : "";
   const chart = newChart(byId("bubbles"));
   if (!drawn.length) return;
-  const x = durationScale(d3.max(drawn, (sum) => sum.key.alive), [chart.left, chart.right]);
-  const y = durationScale(d3.max(drawn, (sum) => sum.key.active), [chart.bottom, chart.top]);
+  const x = durationScale(
+    d3.max(drawn, (sum) => sum.key.alive),
+    [chart.left, chart.right],
+  );
+  const y = durationScale(
+    d3.max(drawn, (sum) => sum.key.active),
+    [chart.bottom, chart.top],
+  );
   const radius = d3.scaleSqrt([0, drawn[0].usd || 1], [0, drawn.length > 100 ? 15 : 22]);
   const stops = drawn.map((sum) => ({
     sum,
@@ -64,6 +82,7 @@ export function drawBubbles(selection, sums) {
     stops,
     describe: describeBubble,
     linkOf: (stop) => linkTo(selection, { chat: stop.sum.key }),
-    locate: (all, across, down) => d3.least(all, (stop) => Math.hypot(stop.x - across, stop.y - down)),
+    locate: (all, across, down) =>
+      d3.least(all, (stop) => Math.hypot(stop.x - across, stop.y - down)),
   });
 }

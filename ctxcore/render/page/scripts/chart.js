@@ -59,7 +59,13 @@ export function labelsThatFit(chart) {
 
 export function sideAxis(chart, scale, values, label) {
   const y = (value) => scale(value);
-  shapes(chart, "line", values, { class: "grid-line", x1: chart.left, x2: chart.right, y1: y, y2: y });
+  shapes(chart, "line", values, {
+    class: "grid-line",
+    x1: chart.left,
+    x2: chart.right,
+    y1: y,
+    y2: y,
+  });
   shapes(chart, "text", values, { class: "side", x: chart.left - 8, y, dy: "0.32em" }).text(label);
 }
 
@@ -74,7 +80,13 @@ export function valueAxis(chart, top, label) {
 export function bottomAxis(chart, ticks) {
   const x = (tick) => tick.x;
   const inward = (tick) => Math.min(tick.x, chart.width - 3.5 * tick.label.length);
-  shapes(chart, "line", ticks, { class: "tick", x1: x, x2: x, y1: chart.bottom, y2: chart.bottom + 4 });
+  shapes(chart, "line", ticks, {
+    class: "tick",
+    x1: x,
+    x2: x,
+    y1: chart.bottom,
+    y2: chart.bottom + 4,
+  });
   const labels = shapes(chart, "text", ticks, { class: "below", x: inward, y: chart.bottom + 19 });
   labels.text((tick) => tick.label);
 }
@@ -93,6 +105,9 @@ export function timeAxis(chart, start, end) {
   const dates = d3.utcTicks(...scale.domain().map(dateOfTime), room);
   const stride = Math.ceil(dates.length / (room + 1));
   const shown = dates.filter((_, index) => index % stride === 0);
-  bottomAxis(chart, shown.map((date) => ({ x: scale(timeOfDate(date)), label: tickLabel(date) })));
+  bottomAxis(
+    chart,
+    shown.map((date) => ({ x: scale(timeOfDate(date)), label: tickLabel(date) })),
+  );
   return scale;
 }

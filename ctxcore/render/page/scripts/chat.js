@@ -21,7 +21,7 @@ function chatFacts(chat, sum) {
   ];
   if (chat.peak) pairs.push(["peak context", tokens(chat.peak)]);
   if (sum.subagentUsd) pairs.push(["in subagents", usd(sum.subagentUsd)]);
-  if (chat.unaccountedUsd) pairs.push(["unaccounted for", usd(chat.unaccountedUsd)]);
+  if (chat.unaccountedUsd >= 0.01) pairs.push(["unaccounted for", usd(chat.unaccountedUsd)]);
   return facts(pairs);
 }
 
@@ -38,7 +38,9 @@ function chatTags(chat, selection) {
 function roleOf(chat, sum, selection) {
   const role = selection.chat ? "The chosen conversation" : "The costliest conversation here";
   const selected = addUp(narrowed(report.slices, selection, { chat }));
-  return selected.requests < sum.requests ? `${role}, shown whole: ${money(selected)} of it is in the selection` : role;
+  return selected.requests < sum.requests
+    ? `${role}, shown whole: ${money(selected)} of it is in the selection`
+    : role;
 }
 
 /** What the picture holds, and what it leaves out. */

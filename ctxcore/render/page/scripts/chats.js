@@ -23,12 +23,22 @@ const CHAT_ORDERS = {
 const chatList = { sums: [], selection: null, page: 0 };
 
 function searchable(text) {
-  return text.normalize("NFD").replace(/\p{Diacritic}/gu, "").toLowerCase();
+  return text
+    .normalize("NFD")
+    .replace(/\p{Diacritic}/gu, "")
+    .toLowerCase();
 }
 
 function searchTextOf(chat) {
   const days = { first: dayOfTime(chat.first), last: dayOfTime(chat.last) };
-  const pieces = [chat.name, chat.id, chat.project, spanName(days), isoDay(days.first), isoDay(days.last)];
+  const pieces = [
+    chat.name,
+    chat.id,
+    chat.project,
+    spanName(days),
+    isoDay(days.first),
+    isoDay(days.last),
+  ];
   return searchable(pieces.join(" "));
 }
 
@@ -50,7 +60,11 @@ function sketch(chat, tallest) {
   const x = d3.scaleLinear([0, chat.timeline.requests], [0, SKETCH.width]);
   const y = d3.scaleLinear([0, tallest], [SKETCH.height, 0]);
   const points = pointsOf(chat.timeline);
-  const area = d3.area((point) => x(point.request), SKETCH.height, (point) => y(point.context));
+  const area = d3.area(
+    (point) => x(point.request),
+    SKETCH.height,
+    (point) => y(point.context),
+  );
   svg.append("path").attr("d", area([{ ...points[0], request: 0 }, ...points]));
   return svg.node();
 }
@@ -77,7 +91,10 @@ function chatRow(sum, tallest) {
 function listStatus(first, shown, count) {
   if (count) return [`${whole(first + 1)} to ${whole(first + shown)} of ${whole(count)}`];
   if (isEverything({ ...chatList.selection, chat: null })) return ["No conversation matches."];
-  const everywhere = choice({ key: "search everything", href: linkTo(EVERYTHING) }, "Look everywhere");
+  const everywhere = choice(
+    { key: "search everything", href: linkTo(EVERYTHING) },
+    "Look everywhere",
+  );
   return ["No conversation matches in this selection. ", everywhere];
 }
 

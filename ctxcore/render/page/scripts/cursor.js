@@ -17,7 +17,10 @@ const MARK_REACH = 4; // how near the pointer must come to a notable point to la
 /** By the horizontal position alone, so that the height of the pointer never changes the moment. */
 function stopAcross(stops, x) {
   const distance = (stop) => Math.abs(stop.x - x);
-  const mark = d3.least(stops.filter((stop) => stop.notable && "y" in stop), distance);
+  const mark = d3.least(
+    stops.filter((stop) => stop.notable && "y" in stop),
+    distance,
+  );
   if (mark && distance(mark) <= MARK_REACH) return mark;
   return stops.find((stop) => stop.from <= x && x < stop.to) ?? d3.least(stops, distance);
 }
@@ -46,14 +49,19 @@ KEY_MOVES.ArrowDown = KEY_MOVES.ArrowLeft;
 class Cursor {
   constructor(chart, { key, label, stops, describe, linkOf = () => null, locate = stopAcross }) {
     Object.assign(this, { chart, stops, describe, linkOf, locate });
-    this.stretch = shape(chart, "rect", { class: "cursor", y: chart.top, height: chart.bottom - chart.top });
+    const chosen = stops.findIndex((stop) => stop.chosen);
+    this.stretch = shape(chart, "rect", {
+      class: "cursor",
+      y: chart.top,
+      height: chart.bottom - chart.top,
+    });
     this.dot = shape(chart, "circle", { class: "cursor", r: 5 });
     this.readout = element("div", { class: "readout", "aria-hidden": true });
     const range = { "aria-valuemin": 0, "aria-valuemax": stops.length - 1 };
     const role = { role: "slider", tabindex: 0, "aria-label": label, "data-key": key };
     this.surface = element("div", { class: "surface", ...role, ...range });
     chart.holder.append(this.surface, this.readout);
-    this.moveTo(Math.max(0, stops.findIndex((stop) => stop.chosen)));
+    this.moveTo(Math.max(chosen, 0));
     this.hide();
     this.listen();
   }
@@ -116,8 +124,14 @@ class Cursor {
     const stop = this.stops[this.index];
     const { from = stop.x - 0.5, to = stop.x + 0.5 } = stop;
     this.chart.holder.classList.add("reading");
-    this.stretch.attr("x", from).attr("width", Math.max(to - from, 1)).classed("stretch", "from" in stop);
-    this.dot.attr("cx", stop.x).attr("cy", stop.y).attr("r", "y" in stop ? 5 : 0);
+    this.stretch
+      .attr("x", from)
+      .attr("width", Math.max(to - from, 1))
+      .classed("stretch", "from" in stop);
+    this.dot
+      .attr("cx", stop.x)
+      .attr("cy", stop.y)
+      .attr("r", "y" in stop ? 5 : 0);
     this.placeReadout(stop.x);
   }
 
@@ -128,7 +142,8 @@ class Cursor {
     this.readout.style.left = `${Math.max(0, Math.min(beside, this.chart.width - size))}px`;
     // Above a narrow chart, where neither a finger covers it nor it covers the chart.
     const wanted = this.chart.width < NARROW_CHART ? -this.readout.offsetHeight : 0;
-    const highest = byId("selection").getBoundingClientRect().bottom - this.chart.holder.getBoundingClientRect().top;
+    const topBar = byId("selection").getBoundingClientRect();
+    const highest = topBar.bottom - this.chart.holder.getBoundingClientRect().top;
     this.readout.style.top = `${Math.max(wanted, highest)}px`;
   }
 

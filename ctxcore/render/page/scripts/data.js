@@ -20,7 +20,10 @@ async function inflated(base64) {
 const blockOf = (id) => document.getElementById(id).textContent;
 
 const words = JSON.parse(blockOf("words"));
-const [numbers, timelines] = await Promise.all([inflated(blockOf("numbers")), inflated(blockOf("timelines"))]);
+const [numbers, timelines] = await Promise.all([
+  inflated(blockOf("numbers")),
+  inflated(blockOf("timelines")),
+]);
 
 function named(chat, index) {
   chat.id = words.chats[index];

@@ -58,25 +58,39 @@ function describeColumn({ span, slices, sum }) {
     title,
     `Total: ${money(sum)}, ${counted(sum.requests, "request")}`,
     ...mostOf(slices, (slice) => slice.project, String),
-    ...mostOf(slices, (slice) => slice.chat, (chat) => `“${chat.name}”`),
+    ...mostOf(
+      slices,
+      (slice) => slice.chat,
+      (chat) => `“${chat.name}”`,
+    ),
     kinds.map((kind) => `${kind.name} ${usd(sum[kind.usd])}`).join(", "),
   ];
 }
 
 function drawBars(chart, columns, selection) {
   const kinds = KINDS.filter((kind) => !hiddenKinds.has(kind));
-  const layers = d3.stack().keys(kinds).value((column, kind) => column.sum[kind.usd])(columns);
+  const layers = d3
+    .stack()
+    .keys(kinds)
+    .value((column, kind) => column.sum[kind.usd])(columns);
   const top = d3.max(layers.flat(), ([, upper]) => upper) || 1;
-  const y = valueAxis(chart, top * 1.05, (value) => (Number.isInteger(value) ? `$${whole(value)}` : usd(value)));
+  const y = valueAxis(chart, top * 1.05, (value) =>
+    Number.isInteger(value) ? `$${whole(value)}` : usd(value),
+  );
   const width = Math.min(WIDEST_BAR, 0.8 * (columns[0].to - columns[0].from));
   for (const layer of layers) {
-    const pieces = shapes(chart, "rect", layer.filter(([lower, upper]) => upper > lower), {
-      class: `piece ${layer.key.look}`,
-      x: (piece) => piece.data.x - width / 2,
-      width,
-      y: ([, upper]) => y(upper),
-      height: ([lower, upper]) => y(lower) - y(upper),
-    });
+    const pieces = shapes(
+      chart,
+      "rect",
+      layer.filter(([lower, upper]) => upper > lower),
+      {
+        class: `piece ${layer.key.look}`,
+        x: (piece) => piece.data.x - width / 2,
+        width,
+        y: ([, upper]) => y(upper),
+        height: ([lower, upper]) => y(lower) - y(upper),
+      },
+    );
     pieces.classed("dimmed", (piece) => selection.day !== null && !piece.data.chosen);
   }
 }
@@ -90,7 +104,10 @@ function drawDayChart(slices, selection) {
   const labelled = columns.filter((_, index) => index % stride === 0);
   const label = labelsFor(span, unit);
   drawBars(chart, columns, selection);
-  bottomAxis(chart, labelled.map((column) => ({ x: column.x, label: label(column.span.first) })));
+  bottomAxis(
+    chart,
+    labelled.map((column) => ({ x: column.x, label: label(column.span.first) })),
+  );
   byId("days-unit").textContent = unit.name;
   addCursor(chart, {
     key: "days",
@@ -102,8 +119,17 @@ function drawDayChart(slices, selection) {
 }
 
 function kindSwitch(kind, selection) {
-  const attributes = { type: "button", "aria-pressed": !hiddenKinds.has(kind), "data-key": kind.name };
-  const button = element("button", attributes, element("i", { class: `key ${kind.look}` }), kind.name);
+  const attributes = {
+    type: "button",
+    "aria-pressed": !hiddenKinds.has(kind),
+    "data-key": kind.name,
+  };
+  const button = element(
+    "button",
+    attributes,
+    element("i", { class: `key ${kind.look}` }),
+    kind.name,
+  );
   button.addEventListener("click", () => {
     if (!hiddenKinds.delete(kind)) hiddenKinds.add(kind);
     keepingFocus(() => drawDays(selection));
@@ -113,7 +139,11 @@ function kindSwitch(kind, selection) {
 
 function dayTable(days, kinds, selection) {
   const link = ({ key: day }) => {
-    const target = { key: `day ${day}`, href: dayLink(selection, day), chosen: day === selection.day };
+    const target = {
+      key: `day ${day}`,
+      href: dayLink(selection, day),
+      chosen: day === selection.day,
+    };
     return choice(target, weekday(day));
   };
   const kindColumn = (kind) => ({
@@ -126,7 +156,11 @@ function dayTable(days, kinds, selection) {
     ...kinds.map(kindColumn),
     { heading: "total", cell: money, look: "strong" },
   ];
-  return table("wrapping", columns, d3.sort(days, (sum) => -sum.key));
+  return table(
+    "wrapping",
+    columns,
+    d3.sort(days, (sum) => -sum.key),
+  );
 }
 
 function costliestDay(days, selection) {

@@ -43,7 +43,12 @@ export function table(look, columns, rows) {
     const attributes = { class: column.look ?? null, "data-heading": column.heading };
     return element("td", attributes, column.cell(row));
   };
-  const line = (row) => element("tr", {}, columns.map((column) => cell(row, column)));
+  const line = (row) =>
+    element(
+      "tr",
+      {},
+      columns.map((column) => cell(row, column)),
+    );
   const head = element("thead", {}, element("tr", {}, columns.map(heading)));
   return element("table", { class: look }, head, element("tbody", {}, rows.map(line)));
 }

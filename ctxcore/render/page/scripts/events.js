@@ -14,11 +14,15 @@ export function eventsAt({ pause, compaction, rebuild }) {
   const lines = [];
   if (pause) lines.push(`After a pause of ${duration(pause.seconds)}`);
   if (compaction) {
-    lines.push(compaction.before ? `Compacted from ${tokens(compaction.before)}` : "After a compaction");
+    lines.push(
+      compaction.before ? `Compacted from ${tokens(compaction.before)}` : "After a compaction",
+    );
   }
   if (rebuild) {
     const extra = rebuild.extraUsd ? `, ${usd(rebuild.extraUsd)} extra` : "";
-    lines.push(`Cache rebuilt (${report.causes[rebuild.cause]}): ${tokens(rebuild.tokens)}${extra}`);
+    lines.push(
+      `Cache rebuilt (${report.causes[rebuild.cause]}): ${tokens(rebuild.tokens)}${extra}`,
+    );
   }
   return lines;
 }

@@ -22,12 +22,30 @@ function drawFloorChart(holder, { project, samples, levels, steps }) {
   const dots = samples.map(positioned);
   const corners = [...levels, { ...levels.at(-1), time: end }].map(positioned);
   const levelAt = (time) => levels.findLast((level) => level.time <= time) ?? levels[0];
-  const changes = steps.map((step) => ({ ...step, x: x(step.time), y: y(levelAt(step.time).tokens), notable: true }));
-  const line = d3.line((corner) => corner.x, (corner) => corner.y).curve(d3.curveStepAfter);
+  const changes = steps.map((step) => ({
+    ...step,
+    x: x(step.time),
+    y: y(levelAt(step.time).tokens),
+    notable: true,
+  }));
+  const line = d3
+    .line(
+      (corner) => corner.x,
+      (corner) => corner.y,
+    )
+    .curve(d3.curveStepAfter);
   shapes(chart, "circle", dots, { class: "sample", cx: (dot) => dot.x, cy: (dot) => dot.y, r: 3 });
   shape(chart, "path", { class: "line", d: line(corners) });
-  marks(chart, changes.filter((step) => step.up), "up");
-  marks(chart, changes.filter((step) => !step.up), "down");
+  marks(
+    chart,
+    changes.filter((step) => step.up),
+    "up",
+  );
+  marks(
+    chart,
+    changes.filter((step) => !step.up),
+    "down",
+  );
   addCursor(chart, {
     key: `floor ${project}`,
     label: `Floor of ${project} over time`,
@@ -42,9 +60,16 @@ function drawFloorCard(card, index) {
 
 function withoutChart(project) {
   const size = report.floorSizes.get(project);
-  if (!size) return ["No chat of this project began clean in this period, so its floor was not measured."];
+  if (!size)
+    return ["No chat of this project began clean in this period, so its floor was not measured."];
   const command = element("code", {}, "ctxcore floor");
-  return [`The floor of ${project} is `, element("b", {}, size), ". ", command, " shows what it is made of."];
+  return [
+    `The floor of ${project} is `,
+    element("b", {}, size),
+    ". ",
+    command,
+    " shows what it is made of.",
+  ];
 }
 
 /** A choice of project or chat leaves only that project's floor. */
@@ -60,4 +85,6 @@ export function drawFloors(selection) {
   byId("no-floor").replaceChildren(...withoutChart(project));
 }
 
-floorCards.forEach((card, index) => card.addEventListener("toggle", () => drawFloorCard(card, index)));
+floorCards.forEach((card, index) =>
+  card.addEventListener("toggle", () => drawFloorCard(card, index)),
+);

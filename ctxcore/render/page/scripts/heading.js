@@ -29,7 +29,11 @@ function drawFacts(selection, slices, sum) {
   const chats = new Set(slices.map((slice) => slice.chat)).size;
   const rebuilds = d3.sum(narrowed(report.rebuilds, selection), (row) => row.count);
   const fact = (count, noun) => [count === 1 ? noun : `${noun}s`, whole(count)];
-  const pairs = [fact(chats, "conversation"), fact(sum.requests, "request"), fact(rebuilds, "cache rebuild")];
+  const pairs = [
+    fact(chats, "conversation"),
+    fact(sum.requests, "request"),
+    fact(rebuilds, "cache rebuild"),
+  ];
   if (sum.subagentUsd) pairs.push(["in subagents", usd(sum.subagentUsd)]);
   byId("facts").replaceChildren(...facts(pairs));
 }
@@ -40,7 +44,7 @@ function chips(selection) {
     const href = linkTo(selection, { [kind]: null });
     const link = choice({ key: `undo ${kind}`, href }, element("span", {}, name));
     link.setAttribute("aria-label", `${name}: remove this choice`);
-    return element("li", { class: "chip" }, link);
+    return element("li", { class: `chip of-${kind}` }, link);
   };
   const items = [];
   if (span) items.push(chip("span", spanName(span)));
@@ -48,7 +52,7 @@ function chips(selection) {
   if (project !== null) items.push(chip("project", project));
   if (chat) items.push(chip("chat", chat.name));
   if (items.length > 1) {
-    const link = choice({ key: "undo all", href: linkTo(EVERYTHING) }, "Show everything");
+    const link = choice({ key: "undo all", href: linkTo(EVERYTHING) }, "Show all");
     items.push(element("li", { class: "undo-all" }, link));
   }
   return items;
@@ -64,7 +68,9 @@ export function drawHeading(selection) {
   document.title = everything ? WHOLE_TITLE : `Claude Code spend ${scope}`;
   byId("total").textContent = total;
   byId("scope").textContent = scope;
-  byId("share").textContent = report.usd ? `${share(sum.usd, report.usd)} of the ${WHOLE_TOTAL}` : "Part of the spend";
+  byId("share").textContent = report.usd
+    ? `${share(sum.usd, report.usd)} of the ${WHOLE_TOTAL}`
+    : "Part of the spend";
   byId("running-total").textContent = total;
   byId("announcement").textContent = `${total} ${scope}`;
   byId("chips").replaceChildren(...chips(selection));

@@ -24,13 +24,23 @@ function outlineOf(limit, start, end) {
   return [...readings, { ...last, time: Math.max(last.time, Math.min(limit.resetsAt, end)) }];
 }
 
+function peakOf(outline) {
+  return d3.max(outline, (reading) => reading.percent);
+}
+
 function describeReading({ limit, time, takenAt = time, percent }) {
-  return [moment(takenAt), `${limit.name}: ${percentage(percent)} used`, `Resets ${shortMoment(limit.resetsAt)}`];
+  return [
+    moment(takenAt),
+    `${limit.name}: ${percentage(percent)} used`,
+    `Resets ${shortMoment(limit.resetsAt)}`,
+  ];
 }
 
 /** The end of an outline is no reading. */
 function stopsOn(outline, x, y) {
-  const stops = outline.slice(0, -1).map((reading) => ({ reading, x: x(reading.time), y: y(reading.percent) }));
+  const stops = outline
+    .slice(0, -1)
+    .map((reading) => ({ reading, x: x(reading.time), y: y(reading.percent) }));
   d3.greatest(stops, (stop) => stop.reading.percent).notable = true;
   return stops;
 }
@@ -38,21 +48,28 @@ function stopsOn(outline, x, y) {
 /** A year has many readings to a pixel. The first and the last of them draw the same line. */
 function visibleOf(outline, x) {
   const pixels = outline.map((reading) => Math.round(x(reading.time)));
-  return outline.filter((_, index) => pixels[index - 1] !== pixels[index] || pixels[index + 1] !== pixels[index]);
+  return outline.filter(
+    (_, index) => pixels[index - 1] !== pixels[index] || pixels[index + 1] !== pixels[index],
+  );
 }
 
-function drawLimitChart(holder, limits, start, end, selection) {
+function drawLimitChart(holder, outlines, start, end, selection) {
   const chart = newChart(holder);
   const x = timeAxis(chart, start, end);
-  const highest = d3.max(limits, (limit) => d3.max(limit.percents));
+  const highest = d3.max(outlines, peakOf);
   const y = d3.scaleLinear([0, Math.max(100, highest)], [chart.bottom, chart.top]);
-  const area = d3.area((one) => x(one.time), chart.bottom, (one) => y(one.percent)).curve(d3.curveStepAfter);
-  const outlines = limits.map((limit) => outlineOf(limit, start, end));
+  const area = d3
+    .area(
+      (one) => x(one.time),
+      chart.bottom,
+      (one) => y(one.percent),
+    )
+    .curve(d3.curveStepAfter);
   const visible = outlines.map((outline) => visibleOf(outline, x));
   sideAxis(chart, y, [0, 50, 100], percentage);
   shape(chart, "path", { class: "area", d: visible.map(area).join("") });
   shape(chart, "path", { class: "line thin", d: visible.map(area.lineY1()).join("") });
-  const label = `Use of the ${limits[0].name}`;
+  const label = `Use of the ${outlines[0][0].limit.name}`;
   addCursor(chart, {
     key: label,
     label,
@@ -75,14 +92,20 @@ function limitTable(limits, selection) {
     { heading: "reset", cell: ({ limit }) => shortMoment(limit.resetsAt) },
     { heading: "used", cell: (peak) => percentage(peak.percent), look: "strong" },
   ];
-  return table("wrapping", columns, d3.sort(peaks, (peak) => -peak.time));
+  return table(
+    "wrapping",
+    columns,
+    d3.sort(peaks, (peak) => -peak.time),
+  );
 }
 
-function tallyOf(limits) {
-  const peaks = limits.map((limit) => d3.max(limit.percents));
+function tallyOf(outlines) {
+  const peaks = outlines.map(peakOf);
   const full = peaks.filter((peak) => peak >= 100).length;
-  const windows = counted(limits.length, "window");
-  return full ? `Ran out in ${whole(full)} of ${windows}` : `At most ${percentage(d3.max(peaks))} in ${windows}`;
+  const windows = counted(outlines.length, "window");
+  return full
+    ? `Ran out in ${whole(full)} of ${windows}`
+    : `At most ${percentage(d3.max(peaks))} in ${windows}`;
 }
 
 /** The readings often begin long after the requests do, so they have their own first day. */
@@ -107,8 +130,9 @@ export function drawLimits(selection) {
     const limits = shown.filter((limit) => limit.name === panel.dataset.limit);
     panel.hidden = !limits.length;
     if (!limits.length) continue;
-    panel.querySelector(".tally").textContent = tallyOf(limits);
-    drawLimitChart(panel.querySelector(".chart"), limits, start, end, selection);
+    const outlines = limits.map((limit) => outlineOf(limit, start, end));
+    panel.querySelector(".tally").textContent = tallyOf(outlines);
+    drawLimitChart(panel.querySelector(".chart"), outlines, start, end, selection);
   }
   fillWhenOpen(byId("by-window"), () => limitTable(shown, selection));
 }

@@ -1,7 +1,16 @@
 // The chart of one conversation's context, by time or by request.
 
 import { dayOfTime, isWithin } from "./calendar.js";
-import { bottomAxis, labelsThatFit, marks, newChart, shape, stripes, timeAxis, valueAxis } from "./chart.js";
+import {
+  bottomAxis,
+  labelsThatFit,
+  marks,
+  newChart,
+  shape,
+  stripes,
+  timeAxis,
+  valueAxis,
+} from "./chart.js";
 import { addCursor } from "./cursor.js";
 import { report } from "./data.js";
 import { describePause, describeRequest } from "./events.js";
@@ -12,7 +21,10 @@ const FEW_POINTS = 30; // so few that each gets a dot
 function requestAxis(chart, count) {
   const scale = d3.scaleLinear([1, count], [chart.left + 8, chart.right - 8]);
   const numbers = scale.ticks(labelsThatFit(chart)).filter(Number.isInteger);
-  bottomAxis(chart, numbers.map((number) => ({ x: scale(number), label: whole(number) })));
+  bottomAxis(
+    chart,
+    numbers.map((number) => ({ x: scale(number), label: whole(number) })),
+  );
   return scale;
 }
 
@@ -34,7 +46,10 @@ function contextAxis(chart, points) {
 function drawLevels(chart, y) {
   for (const [colour, level] of Object.entries(report.levels)) {
     if (y(level) < chart.top) continue;
-    shape(chart, "path", { class: `level ${colour}`, d: `M${chart.left},${y(level)}H${chart.right}` });
+    shape(chart, "path", {
+      class: `level ${colour}`,
+      d: `M${chart.left},${y(level)}H${chart.right}`,
+    });
   }
 }
 
@@ -54,13 +69,22 @@ function drawContext(chart, stops, pauses, isWhole) {
   }
   // Between two requests the context stays. Between two kept ones, it was on its way.
   const curve = isWhole ? d3.curveStepAfter : d3.curveLinear;
-  const area = d3.area((stop) => stop.x, chart.bottom, (stop) => stop.y).curve(curve);
+  const area = d3
+    .area(
+      (stop) => stop.x,
+      chart.bottom,
+      (stop) => stop.y,
+    )
+    .curve(curve);
   const waits = pauses.map(({ before, after }) => `M${before.x},${before.y}H${after.x}V${after.y}`);
   shape(chart, "path", { class: "area", d: runs.map(area).join("") });
   shape(chart, "path", { class: "line", d: runs.map(area.lineY1()).join("") });
   shape(chart, "path", { class: "line waiting", d: waits.join("") });
   if (stops.length <= FEW_POINTS) {
-    shape(chart, "path", { class: "line dots", d: stops.map((stop) => `M${stop.x},${stop.y}h0`).join("") });
+    shape(chart, "path", {
+      class: "line dots",
+      d: stops.map((stop) => `M${stop.x},${stop.y}h0`).join(""),
+    });
   }
 }
 
@@ -90,13 +114,22 @@ export function drawTimeline(holder, chat, points, axis, days) {
   stripes(backdrop, pauses, "pause");
   drawLevels(chart, y);
   drawContext(chart, stops, pauses, points.length === chat.timeline.requests);
-  marks(chart, stops.filter((stop) => stop.compaction), "down");
-  marks(chart, stops.filter((stop) => stop.rebuild), "diamond");
+  marks(
+    chart,
+    stops.filter((stop) => stop.compaction),
+    "down",
+  );
+  marks(
+    chart,
+    stops.filter((stop) => stop.rebuild),
+    "diamond",
+  );
   if (days) drawVeils(chart, stops, days);
   addCursor(chart, {
     key: "timeline",
     label: `Context of ${chat.name}, by ${axis}`,
     stops: d3.sort([...stops, ...pauses], (stop) => stop.x),
-    describe: (stop) => (stop.after ? describePause(stop.before, stop.after) : describeRequest(stop)),
+    describe: (stop) =>
+      stop.after ? describePause(stop.before, stop.after) : describeRequest(stop),
   });
 }
