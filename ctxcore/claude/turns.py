@@ -6,15 +6,19 @@ import re
 
 from ctxcore import system
 from ctxcore.claude import records, requests, titles
+from ctxcore.claude.transcript import Transcript
 from ctxcore.jsonio import obj, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Container
+    from collections.abc import Collection
 
     from ctxcore.jsonio import Object
 
-_MESSAGE, _RESULT, _QUEUED = b'"role"', b'"tool_result"', b'"queued_command"'
+_USER = b'"user"'
+_ASSISTANT = b'"assistant"'
+_RESULT = b'"tool_result"'
+_QUEUED = b'"queued_command"'
 # Blocks that an IDE or the client adds to what the user typed.
 _ADDED_BLOCKS = ("<ide_", "<system-reminder>")
 _PASTE_TAGS = re.compile(r"</?pasted_content[^>]{0,80}>")
@@ -30,42 +34,70 @@ class ToolCall:
 class Turn:
     def __init__(self, prompt: str = "") -> None:
         self.prompts = [prompt] if prompt else []  # more can be typed while it runs
-        self.reply = ""  # the last words of the model
         self.calls: list[ToolCall] = []  # those that succeeded
+        self.replies: list[int] = []  # where their lines start; few are ever read
         self.branch = ""
 
 
-def read(path: str, tools: Container[str], subagent: bool = False) -> list[Turn]:
+def read(path: str, tools: Collection[str], subagent: bool = False) -> list[Turn]:
     """The turns that no rewind has undone, with their calls of the given tools."""
     reader = _Reader(tools, subagent)
+    offset = 0
     with open(system.open_file(path), "rb", buffering=1 << 20) as file:
         for line in file:
-            if reader.needs(line):
-                for record in records.parse_line(line)[0]:
-                    reader.add(record)
+            reader.add_line(line, offset)
+            offset += len(line)
     return reader.turns
 
 
+def last_words(path: str, history: list[Turn]) -> tuple[str, str]:
+    """The model's last text, and the branch that was checked out then."""
+    offsets = (offset for turn in reversed(history) for offset in reversed(turn.replies))
+    with Transcript(path) as file:
+        for offset in offsets:
+            for record in reversed(file.parse(*file.line_at(offset))):
+                if words := _words_of(record):
+                    return words, text(record.get("gitBranch"))
+    return "", ""
+
+
+def _words_of(record: Object) -> str:
+    if record.get("isSidechain") or requests.of(record) is None:
+        return ""
+    texts = (text(obj(block).get("text")).strip() for block in reversed(records.blocks(record)))
+    return next(filter(None, texts), "")
+
+
 class _Reader:
-    def __init__(self, tools: Container[str], subagent: bool) -> None:
+    def __init__(self, tools: Collection[str], subagent: bool) -> None:
         self._tools = tools
+        self._names = re.compile(f'"(?:{"|".join(tools)})"'.encode())
         self._subagent = subagent
         self._unanswered: dict[str, ToolCall] = {}
         self._turns_before: dict[str, int] = {}  # by the parent of a prompt
         self.turns = [Turn()]
 
-    def needs(self, line: bytes) -> bool:
-        """Tool results are most of a transcript, and few of them are of interest."""
-        if _RESULT in line:
-            return any(call.encode(errors="replace") in line for call in self._unanswered)
-        return _MESSAGE in line or _QUEUED in line
+    def add_line(self, line: bytes, offset: int) -> None:
+        """Replies and tool results are nearly all of a transcript, and few are of interest."""
+        is_reply = _ASSISTANT in line
+        if is_reply:  # a writer may have left out the line break after it
+            is_needed = _USER in line or bool(self._names.search(line))
+        elif _RESULT in line:
+            is_needed = any(call.encode(errors="replace") in line for call in self._unanswered)
+        else:
+            is_needed = _USER in line or _QUEUED in line
+        if is_needed:
+            for record in records.parse_line(line)[0]:
+                self._add(record)
+        if is_reply:
+            self.turns[-1].replies.append(offset)
 
-    def add(self, record: Object) -> None:
+    def _add(self, record: Object) -> None:
         if record.get("isSidechain") and not self._subagent:
             return
         kind = record.get("type")
         if kind == "assistant":
-            self._add_reply(record)
+            self._add_calls(record)
         elif kind == "attachment":
             self._add_queued(obj(record.get("attachment")))
         elif kind == "user" and records.user_kind(record) == records.TYPED:
@@ -96,14 +128,10 @@ class _Reader:
         if records.user_kind(as_record) == records.TYPED and (prompt := _typed(as_record)):
             self.turns[-1].prompts.append(prompt)
 
-    def _add_reply(self, record: Object) -> None:
-        if obj(record.get("message")).get("model") == requests.SYNTHETIC:
-            return
+    def _add_calls(self, record: Object) -> None:
         for block in map(obj, records.blocks(record)):
             name = text(block.get("name"))
-            if words := text(block.get("text")).strip():
-                self.turns[-1].reply = words
-            elif block.get("type") == "tool_use" and name in self._tools:
+            if block.get("type") == "tool_use" and name in self._tools:
                 self._unanswered[text(block.get("id"))] = ToolCall(name, obj(block.get("input")))
 
     def _add_results(self, record: Object) -> None:

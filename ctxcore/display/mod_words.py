@@ -52,14 +52,13 @@ DRAFT_BACK = ("- I can go back with: ", "- Puedo volver con: ")
 DRAFT_MORE = ("and {count} more", "y {count} más")
 
 # The notice before the cache expires.
-NOTICE_TITLE = ("{project}: cache expires in {time}", "{project}: la caché caduca en {time}")
 AT_STAKE = (
-    "After that, resuming this {size} chat costs up to {cost}.",
-    "Después, retomar este chat de {size} costará hasta {cost}.",
+    "The cache expires in {time}; then this {size} chat costs up to {cost} to resume.",
+    "La caché caduca en {time}; después, retomar este chat de {size} costará hasta {cost}.",
 )
 AT_STAKE_UNPRICED = (
-    "After that, resuming this chat rewrites {size} tokens.",
-    "Después, retomar este chat reescribirá {size} tokens.",
+    "The cache expires in {time}; then resuming this chat rewrites {size} tokens.",
+    "La caché caduca en {time}; después, retomar este chat reescribirá {size} tokens.",
 )
 WAITING = ("Claude is waiting for you.", "Claude te está esperando.")
 LEAVING = ("Leaving? /compact now for {cost}.", "¿Te vas? /compact ahora cuesta {cost}.")
@@ -67,8 +66,8 @@ LEAVING_UNPRICED = ("Leaving? /compact now.", "¿Te vas? Usa /compact ahora.")
 
 # The hold, as a question.
 QUESTION = (
-    "{size}, {cache}: this prompt rewrites it all. How do you want to go on?",
-    "{size}, {cache}: este mensaje lo reescribe todo. ¿Cómo sigues?",
+    "{size}, {cache}: this prompt rewrites it all. What now?",
+    "{size}, {cache}: este mensaje lo reescribe. ¿Qué hacemos?",
 )
 CHOICES = {
     advice.CONTINUE: ("Send it", "Enviarlo"),

@@ -13,7 +13,9 @@ _EDITORS = {
     "Write": "file_path",
     "NotebookEdit": "notebook_path",
 }
-_TODO_LIST, _NEW_TASK, _TASK_CHANGE = "TodoWrite", "TaskCreate", "TaskUpdate"
+_TODO_LIST = "TodoWrite"
+_NEW_TASK = "TaskCreate"
+_TASK_CHANGE = "TaskUpdate"
 _TOOLS = {*_EDITORS, _TODO_LIST, _NEW_TASK, _TASK_CHANGE}
 _CLOSED = ("completed", "deleted")
 # What the client records outside a repository, and on no branch.
@@ -26,10 +28,11 @@ class Handover:
         calls = [call for turn in history for call in turn.calls]
         self.session = conversations.id_of(transcript)
         self.prompts = _requests(history)
-        self.reply = _last([turn.reply for turn in history])
+        self.reply, last_branch = turns.last_words(transcript, history)
         self.tasks = _open_tasks(calls)
         self.files = _edited([*_subagent_edits(transcript), *calls], directory)
-        recorded = _last([turn.branch for turn in history if turn.branch != _NO_BRANCH])
+        branches = [*(turn.branch for turn in history), last_branch]
+        recorded = _last([branch for branch in branches if branch != _NO_BRANCH])
         self.branch = recorded or git.branch(directory) or ""
 
     @property

@@ -161,12 +161,13 @@ def _notify(call: Call, event: ModEvent, chat: Chat, result: Answer) -> float | 
 
 
 def _put_the_notice(event: ModEvent, chat: Chat, result: Answer) -> None:
-    from ctxcore.display import mod_messages
+    from ctxcore.claude import projects
+    from ctxcore.display import formats, mod_messages
 
     reading = chat.reading
     directory = event.payload.project_dir or event.payload.directory
-    title = mod_messages.notice_title(reading, directory)
+    title = formats.printable(projects.shown_name(directory, reading.config.home))
     text = mod_messages.notice(reading, event.is_asking)
     result.notice = Notice(title=title, text=text)
     if event.in_ide:  # which may raise no notifications
-        result.toast = Toast(text=f"{title}. {text}", ms=_LONGEST_TOAST * MILLISECONDS)
+        result.toast = Toast(text=text, ms=_LONGEST_TOAST * MILLISECONDS)

@@ -15,7 +15,7 @@ PIXEL = base64.b64decode(
 PASTE = "".join(f"log line {number}\n" for number in range(8))
 TYPED = "[Image #1] explain this [Pasted text #2 +8 lines]"
 HOLD = {"CTX_GUARD_HOLD_USD": "1"}
-QUESTION = "How do you want to go on"
+QUESTION = "this prompt rewrites it all"
 
 
 def cold_window(client):

@@ -37,7 +37,7 @@ def test_prompts_are_passed_on_only_where_the_hold_is_on(home, mod):
 def test_each_choice_has_its_price(mod):
     assert submit(mod)["question"] == {
         "header": "ctxcore",
-        "text": "250k, cold (idle 2h): this prompt rewrites it all. How do you want to go on?",
+        "text": "250k, cold (idle 2h): this prompt rewrites it all. What now?",
         "options": [
             "Send it: $1.25, then $0.05 a request",
             "Compact first: ~$1.63, then $0.01 a request",

@@ -16,8 +16,8 @@ def test_it_comes_90_seconds_ahead_with_the_project_and_the_stake(home, chat):
     assert early["wake_ms"] == DUE * 1000 + 1
     due = mod.send("timer", later=DUE)
     assert due["notice"] == {
-        "title": "~/app: cache expires in 1m",
-        "text": "After that, resuming this 250k chat costs up to $1.25."
+        "title": "~/app",
+        "text": "The cache expires in 1m; then this 250k chat costs up to $1.25 to resume."
         " Leaving? /compact now for ~$0.43.",
     }
     assert "wake_ms" not in due and "toast" not in due
@@ -26,15 +26,17 @@ def test_it_comes_90_seconds_ahead_with_the_project_and_the_stake(home, chat):
 def test_in_spanish(home, chat):
     mod = Mod(home, chat.turn(250_000), {"CTX_GUARD_LANG": "es"})
     assert mod.send("timer", later=DUE, state=ASKING)["notice"] == {
-        "title": "~/app: la caché caduca en 1m",
-        "text": "Claude te está esperando. Después, retomar este chat de 250k costará hasta $1.25.",
+        "title": "~/app",
+        "text": "Claude te está esperando. La caché caduca en 1m;"
+        " después, retomar este chat de 250k costará hasta $1.25.",
     }
 
 
 def test_a_model_without_a_price_has_tokens_at_stake(home, chat):
     mod = Mod(home, chat.turn(250_000, model="claude-next-9"), model="claude-next-9")
     assert mod.send("timer", later=DUE)["notice"]["text"] == (
-        "After that, resuming this chat rewrites 250k tokens. Leaving? /compact now."
+        "The cache expires in 1m; then resuming this chat rewrites 250k tokens."
+        " Leaving? /compact now."
     )
 
 
@@ -81,7 +83,7 @@ def test_the_short_cache_gets_one_an_hour_in_all_windows(home, chat):
 def test_the_long_cache_gets_one_for_each_pause(home, chat):
     home.write_settings({"idleCompaction": False})
     mod = Mod(home, chat.turn(250_000, ttl="1h"))
-    assert "in 10m" in mod.send("timer", later=50 * MINUTE)["notice"]["title"]
+    assert "in 10m" in mod.send("timer", later=50 * MINUTE)["notice"]["text"]
     assert "notice" not in mod.send("state", later=59 * MINUTE, state=ASKING)
     chat.turn(260_000, ago=-51 * MINUTE, ttl="1h")
     assert "notice" in mod.send("timer", later=101 * MINUTE)
@@ -102,4 +104,4 @@ def test_the_client_does_not_compact_under_a_dialog(home, chat):
 
 def test_an_ide_also_gets_it_as_a_toast(home, chat):
     answer = Mod(home, chat.turn(250_000), surfaces=["vscode"]).send("timer", later=DUE)
-    assert answer["toast"]["text"].startswith("~/app: cache expires in 1m. After that")
+    assert answer["toast"]["text"] == answer["notice"]["text"]
