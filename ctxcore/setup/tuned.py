@@ -43,7 +43,7 @@ class Record(msgspec.Struct):
 
 def path_of(config: Config) -> Path:
     """Beside the backups: it belongs to these settings, and must not move with the history."""
-    return Backups(config.config_dir).folder / "tuned.json"
+    return Backups(config.config_dir).tuned
 
 
 def load(config: Config) -> Record:

@@ -6,11 +6,10 @@ Needs Linux and GNU time. The texts are short: reading them is the audit's cost,
 """
 
 import argparse
+import gc
 import json
-import shutil
 import tempfile
 import time
-from pathlib import Path
 
 from ctxcore.audit import savings, spend
 from ctxcore.audit.replay import results
@@ -24,36 +23,29 @@ SIZES = {"a busy month": (150, 20_000), "ten times that": (1_500, 200_000)}
 
 
 def main(runs):
+    gc.disable()  # as the commands do
     for name, (files, requests) in SIZES.items():
         print(f"{name}: {files:,} transcripts, {requests:,} requests")
+        print("| Run | Wall, s | CPU, s | Peak, MiB |")
         with tempfile.TemporaryDirectory() as folder:
-            env = timing.scratch_env(folder)
-            config = Path(folder, ".claude")
-            paths = generate.history(config, files, requests, days=28, scale=0.02)
-            commands.table(subjects(config, paths[0]), env, runs)
-            print_shares(env, runs)
+            bench = commands.Bench(folder)
+            bench.growing = generate.history(bench.config, files, requests, days=28, scale=0.02)[0]
+            bench.table(subjects(bench), runs)
+            print_shares(bench.env, runs)
 
 
-def subjects(config, transcript):
-    turn = b"".join(transcript.read_bytes().splitlines(keepends=True)[:3])
-    settings = config / "settings.json"
+def subjects(bench):
     windows = iter(range(400_000, 1_000_000, 1_000))
 
-    def forget():
-        shutil.rmtree(config / ".ctx-guard", ignore_errors=True)
-
-    def grow():
-        with transcript.open("ab") as file:
-            file.write(turn.replace(b"msg_", b"%d" % file.tell()))
-
     def change_a_setting():
-        settings.write_text(json.dumps({"autoCompactWindow": next(windows)}))
+        values = {"autoCompactWindow": next(windows)}
+        (bench.config / "settings.json").write_text(json.dumps(values))
 
     return {
-        "tune, with no history kept yet": (timing.ctxcore("tune"), forget),
+        "tune, with no history kept yet": (timing.ctxcore("tune"), bench.forget),
         "tune, after a setting changed": (timing.ctxcore("tune"), change_a_setting),
-        "tune, one file grown": (timing.ctxcore("tune"), grow),
-        "audit, one file grown": (timing.ctxcore("audit", "--all"), grow),
+        "tune, one file grown": (timing.ctxcore("tune"), bench.grow),
+        "audit, one file grown": (timing.ctxcore("audit", "--all"), bench.grow),
     }
 
 
@@ -70,9 +62,9 @@ def print_shares(env, runs):
         for thread in threads:
             results.by_day(thread, [True] * len(thread), history.prices, history.in_effect)
 
-    print(f"| replaying every transcript, CPU | {cpu_seconds(replay, runs):.3f} |")
+    print(f"| replaying every transcript | | {cpu_seconds(replay, runs):.3f} |")
     adding = cpu_seconds(lambda: savings.of(scope, total), runs)
-    print(f"| adding up the stored replays, CPU | {adding:.3f} |")
+    print(f"| adding up the stored replays | | {adding:.3f} |")
 
 
 def cpu_seconds(work, runs):

@@ -246,6 +246,7 @@ def test_the_command_to_apply_it_replays_the_same_period(home):
     histories.long_chats(home)
     said = words(home.cli("tune", "--since", "2026-12-01 9:00"))
     assert "ctxcore tune --apply --since '2026-12-01 09:00:00'" in said
+    assert "ctxcore tune --apply --all" in words(home.cli("tune", "--all"))
     assert "--apply" not in words(home.cli("tune", "--project", home.project))
 
 

@@ -218,6 +218,13 @@ def test_set_checks_everything_before_it_writes_anything(home, assignment, cause
     assert cause in ran.err
 
 
+def test_set_refuses_a_file_as_the_state_folder_and_an_env_that_is_no_object(home):
+    home.write_settings({"env": []})
+    assert "is a file" in home.cli("tune", "--set", f"STATE_DIR={home.settings}").err
+    assert "env is not a JSON object" in home.cli("tune", "--set", "WARN=150k").err
+    assert saved(home) == {"env": []}
+
+
 def test_set_mends_a_bad_value_while_another_is_still_bad(home):
     home.write_settings({"env": {"CTX_GUARD_WARN": "soon", "CTX_GUARD_HOURS": "long"}})
     assert home.cli("tune", "--set", "WARN=150k").status == 0
