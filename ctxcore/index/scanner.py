@@ -149,7 +149,7 @@ class Scanner:
         else:
             logged = carry.logged.pop(text(record.get("requestRef")), 0.0)
             row.copied = requests.is_copy(record, bool(logged))
-            carry.session = carry.session or text(record.get("sessionId")) or "?"
+            carry.session = carry.session or text(record.get("sessionId"))
             self._enter(text(record.get("cwd")))
             self._begin(row, logged)
         self._reply = b""
