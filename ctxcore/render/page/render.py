@@ -11,8 +11,10 @@ import jinja2
 from markupsafe import Markup
 
 from ctxcore import __version__, files
+from ctxcore.audit import misses
 from ctxcore.audit.figures import Report
 from ctxcore.audit.floor_figures import Step
+from ctxcore.audit.replay.scenarios import FLOOR_CUT
 from ctxcore.config import Config
 from ctxcore.display import formats
 from ctxcore.errors import UserError
@@ -106,6 +108,8 @@ def _environment(report: Report, config: Config) -> jinja2.Environment:
         report=report,
         config=config,
         version=__version__,
+        floor_cut=FLOOR_CUT,
+        large_rebuild=misses.LARGE,
         style=Markup("\n".join(_asset(f"styles/{name}.css") for name in _STYLES)),
         audit_words=audit_words,
         comparison_words=comparison_words,
