@@ -58,10 +58,6 @@ def basis(savings: Savings, period: str) -> str:
 def why(lever: Lever, savings: Savings) -> str:
     if lever.setting is Setting.WINDOW:
         return findings.threshold_words(lever, savings)
-    return why_ttl(lever)
-
-
-def why_ttl(lever: Lever) -> str:
     return _WHY_TTL[lever.setting, str(lever.value)]
 
 

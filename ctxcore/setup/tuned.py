@@ -52,7 +52,7 @@ def load(config: Config) -> Record:
         return msgspec.json.decode(path.read_text("utf-8-sig"), type=Record)
     except (FileNotFoundError, NotADirectoryError):
         return Record(changes=[], backup=None)
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise UserError(
             f"{path} is damaged ({error}); delete it, and undo earlier changes by hand"
         ) from None

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ctxcore import prices
 from ctxcore.audit.replay.policy import NEVER
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
-_TOPS = (100_000, 200_000, NEVER)
+_TOPS = (prices.TIER, 2 * prices.TIER, NEVER)
 
 
 class Tier(NamedTuple):
@@ -17,14 +18,13 @@ class Tier(NamedTuple):
 
 
 class Tariff:
-    """Has no tiers if the model has no price."""
+    """For a request on a model that has a price."""
 
     def __init__(self, row: Row, table: Prices) -> None:
         self.tiers: list[Tier] = []
         for top in _TOPS:
             rates = table.rates(row.model, top, row.ended, row.fast, row.us_only)
-            if rates is None:
-                return
+            assert rates is not None
             if self.tiers and vars(self.tiers[-1].rates) == vars(rates):
                 self.tiers.pop()
             self.tiers.append(Tier(top, rates))
@@ -32,5 +32,5 @@ class Tariff:
     def at(self, context: int) -> Tier:
         for tier in self.tiers:
             if context <= tier.top:
-                return tier
-        return self.tiers[-1]
+                break
+        return tier
