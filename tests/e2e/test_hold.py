@@ -88,6 +88,15 @@ def test_clear_with_a_hand_over(client, asked):
     assert "I first asked: Fix the parser" in request.raw
 
 
+def test_where_a_hook_forbids_the_question_the_plain_hold_stands_in(home, client):
+    refusal = {"hooks": [{"type": "command", "command": "exit 2"}]}
+    client.install(env=HOLD, hooks={"PreToolUse": [refusal]})
+    window = submitted(home, client)
+    window.wait_for("Prompt held")
+    until(lambda: window.box() == TYPED, window.rows)
+    finish(client, window, "Enter")
+
+
 @pytest.mark.parametrize("command", ["/compact", "/clear"])
 def test_without_the_mod_the_plain_holds_advice_keeps_the_prompt(home, client, command):
     client.install(env=HOLD)
