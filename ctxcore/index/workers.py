@@ -10,7 +10,7 @@ import os
 import signal
 import sys
 from collections.abc import Generator, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Union
 
 from ctxcore.index import scan
@@ -83,14 +83,21 @@ def _start(
     receiver, sender = context.Pipe(duplex=False)
     arguments = (share, summarise, sender, [receiver, *workers])
     worker = context.Process(target=_work, args=arguments, daemon=True)
-    # The worker inherits this, and so leaves Ctrl-C to us from its first moment.
-    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-    try:
+    with sender, _ctrl_c_put_off():
         worker.start()
         workers[receiver] = worker
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        sender.close()
+
+
+@contextmanager
+def _ctrl_c_put_off() -> Iterator[None]:
+    """A worker that is started now ignores Ctrl-C from its first moment. We get it afterwards."""
+    with ExitStack() as afterwards:
+        if sys.platform != "win32":
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            afterwards.callback(signal.pthread_sigmask, signal.SIG_SETMASK, mask)
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        afterwards.callback(signal.signal, signal.SIGINT, handler)
+        yield
 
 
 def _received(pipes: list[Pipe]) -> Iterator[Outcome]:

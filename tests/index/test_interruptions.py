@@ -168,6 +168,13 @@ def test_ctrl_c_ends_the_run_and_its_workers(home, expected, presses):
     assert totals(home) == expected
 
 
+@forks_workers
+def test_ctrl_c_is_not_lost_while_a_worker_starts(home, expected):
+    pressing = "import os; os.register_at_fork(after_in_parent=lambda: os.kill(os.getpid(), 2))"
+    process = start("audit", before=WITH_WORKERS + pressing)
+    assert process.communicate(timeout=60) == ("", "ctxcore: interrupted\n")
+
+
 @pytest.fixture
 def no_locks(monkeypatch):
     fcntl = pytest.importorskip("fcntl")
