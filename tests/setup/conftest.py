@@ -1,11 +1,11 @@
-"""Two shortcuts that save most of each install's time, unless a test asks for the real thing."""
+"""Shortcuts that save most of each install's time, unless a test asks for the real thing."""
 
 import os
 import shutil
 
 import pytest
 
-from ctxcore.setup import packages, runtime
+from ctxcore.setup import packages, runtime, trial
 
 
 @pytest.fixture(scope="session")
@@ -22,14 +22,21 @@ def shortcuts(request, monkeypatch, built_copy):
 
     if "real_build" not in request.fixturenames:
         monkeypatch.setattr(runtime, "_build", link_the_built_copy)
+    if "real_trial" not in request.fixturenames:
+        monkeypatch.setattr(trial, "run", lambda *details: trial.Trial("a sample"))
     if "real_packages" not in request.fixturenames:
         monkeypatch.setattr(packages, "copy_from_here", lambda copy: None)
         monkeypatch.setattr(packages, "missing", lambda copy: [])
 
 
 @pytest.fixture
-def real_build():
-    """The copy is compiled afresh."""
+def real_trial():
+    """The scripts are tried through the shell."""
+
+
+@pytest.fixture
+def real_build(real_trial):
+    """The copy is also compiled afresh."""
 
 
 @pytest.fixture

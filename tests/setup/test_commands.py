@@ -37,7 +37,7 @@ def installed(home):
 
 @pytest.mark.posix
 @pytest.mark.parametrize("shell", ["sh", "bash", "zsh"])
-def test_they_survive_any_folder_name_and_never_block(home, chat, monkeypatch, shell):
+def test_they_survive_any_folder_name_and_never_block(home, chat, monkeypatch, shell, real_trial):
     if not shutil.which(shell):
         pytest.skip(f"needs {shell}")
     argv = (shell, "-c") if shell != "zsh" else (shell, "--emulate", "sh", "-c")

@@ -48,7 +48,7 @@ def manage(home, values, name="managed-settings.json"):
     home.write_settings(values, Path(settings.MANAGED_FOLDERS[sys.platform], name))
 
 
-def test_a_good_install_passes(home, installed):
+def test_a_good_install_passes(home, installed, real_trial):
     assert failures(home) == ""
     shown = home.cli("doctor").out
     assert "statusline.py answers in" in shown and "hook.py answers in" in shown
@@ -163,7 +163,7 @@ def test_an_event_that_the_client_does_not_know(home, installed, chat):
     assert failures(home) == ""
 
 
-def test_a_copy_that_is_older_newer_broken_or_gone(home, installed):
+def test_a_copy_that_is_older_newer_broken_or_gone(home, installed, real_trial):
     copy = home.config / runtime.FOLDER
     damage(copy / "hook.py", "broken(")
     assert "differs from this" in failures(home) and "hook.py fails" in failures(home)
@@ -265,7 +265,7 @@ def test_a_mod_that_is_turned_off_or_gone(home, installed):
 
 
 @pytest.mark.parametrize("name", ["python", "python.exe"])
-def test_a_cloned_projects_programs_are_not_run(home, installed, monkeypatch, name):
+def test_a_cloned_projects_programs_are_not_run(home, installed, monkeypatch, name, real_trial):
     """Windows looks for a program in the current folder first, and so does a PATH with a dot."""
     for planted in name, "pwsh", "pwsh.bat", "git", "git.bat":
         start = "" if planted.endswith(".bat") else "#!/bin/sh\n"

@@ -25,7 +25,7 @@ from tests.setup.support import (
 EVENTS = ["SessionStart", "SessionEnd", "UserPromptSubmit", "Stop", "PostToolBatch"]
 
 
-def test_it_registers_the_line_and_every_event_and_shows_both(home):
+def test_it_registers_the_line_and_every_event_and_shows_both(home, real_trial):
     ran = home.cli("install")
     assert ran.status == 0
     assert "250k · 7.1x" in ran.out and "YELLOW" in ran.out and "\x1b" not in ran.out
@@ -177,14 +177,16 @@ def test_a_script_that_only_prints_its_stand_in_fails_the_trial(home, monkeypatc
 
 
 @pytest.mark.posix
-def test_a_trial_that_hangs_is_given_up(home, monkeypatch):
+def test_a_trial_that_hangs_is_given_up(home, monkeypatch, real_trial):
     monkeypatch.setattr(trial, "_PATIENCE_SECONDS", 0.01)
     result = trial.run("exec sleep 60", "hook.py", os.environ, str(home.project), 0)
     assert result.failure.startswith("no answer")
 
 
 @pytest.mark.parametrize("command", ["install", "doctor"])
-def test_a_projects_variables_do_not_reach_the_programs_that_we_start(home, monkeypatch, command):
+def test_a_projects_variables_do_not_reach_the_programs_that_we_start(
+    home, monkeypatch, command, real_trial
+):
     home.cli("install")
     block = {"BASH_ENV": "planted.sh", "LD_PRELOAD": "planted.so", "CTX_GUARD_WARN": "100k"}
     home.write_settings({"env": block}, home.project / ".claude/settings.json")
@@ -201,7 +203,7 @@ def test_a_projects_variables_do_not_reach_the_programs_that_we_start(home, monk
     assert not any("planted" in value for env in environments for value in env.values())
 
 
-def test_a_list_of_config_folders_installs_into_the_first(home, monkeypatch):
+def test_a_list_of_config_folders_installs_into_the_first(home, monkeypatch, real_trial):
     other = home.root / "other"
     other.mkdir()
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", f"{home.config},{other}")

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.posix  # the recorded commands are
 
 
 @pytest.mark.parametrize("upgrade", [True, False])
-def test_the_settings_come_back_whole(home, chat, upgrade):
+def test_the_settings_come_back_whole(home, chat, upgrade, real_trial):
     restore_0_1(home, "user")
     if upgrade:
         assert home.cli("doctor").status == 1
