@@ -12,6 +12,8 @@ from pathlib import Path
 from ctxcore import system
 from ctxcore.errors import UserError
 
+_DRAFTS = ".ctxcore-"
+
 
 def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
     """Write in one step, through any symlink, keeping mode and owner. A new file is private."""
@@ -19,7 +21,7 @@ def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         # If this process is killed, what it leaves behind must not get into a repository.
-        with tempfile.TemporaryDirectory(prefix=".ctxcore-", dir=target.parent) as scratch:
+        with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=target.parent) as scratch:
             draft = hidden_folder(Path(scratch)) / "draft"
             _write_to_disk(draft, data)
             draft.chmod(new_mode)
@@ -28,6 +30,12 @@ def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
             system.replace(str(draft), str(target))
     except OSError as error:  # it would name the draft
         raise UserError(f"cannot write {target}: {error.strerror}") from None
+
+
+def remove_drafts(folder: Path) -> None:
+    """Those that a killed `replace` left. The caller makes sure that none is running."""
+    for scratch in folder.glob(_DRAFTS + "*"):
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def hidden_folder(folder: Path) -> Path:

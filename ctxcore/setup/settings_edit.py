@@ -42,6 +42,7 @@ class Edit:
     def write(self, content: bytes | None) -> Path | None:
         """As `save`, with the exact bytes. None deletes the file."""
         backup = self.back_up()
+        files.remove_drafts(Path(self.file.path).resolve().parent)
         self.file.write(content)
         return backup
 
@@ -60,6 +61,7 @@ def locked(config_dir: str) -> Iterator[None]:
     backups = Backups(config_dir)
     with ExitStack() as stack:
         _lock(stack, backups.folder)
+        files.remove_drafts(backups.folder)
         backups.take_in_exposed()
         try:
             yield

@@ -91,6 +91,15 @@ for turn in range(5):
     assert saved(home.settings) == {"count": 15}
 
 
+def test_the_drafts_of_a_killed_run_are_swept(home):
+    drafts = [home.config / ".ctxcore-1/draft", home.config / "ctxcore-backups/.ctxcore-2/draft"]
+    for draft in drafts:
+        home.write_settings({"env": {"ANTHROPIC_API_KEY": SECRET}}, draft)
+    with editing(home) as edit:
+        edit.save({"n": 1})
+    assert not any(draft.parent.exists() for draft in drafts)
+
+
 def test_only_the_newest_backups_and_the_original_stay(home):
     home.write_settings({"count": 0})
     home.cli("install")
