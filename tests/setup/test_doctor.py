@@ -158,7 +158,7 @@ def test_an_event_that_the_client_does_not_know(home, installed, chat):
     chat.version = "2.1.76"
     chat.turn(40_000)
     assert "too old for PostToolBatch" in failures(home)
-    assert "loads mods from 2.1.287" in findings(home, check="mod")
+    assert "loads it from 2.1.333" in findings(home, check="mod")
     home.cli("install")
     assert failures(home) == ""
 

@@ -14,7 +14,8 @@ from ctxcore.setup.checks.client import UPDATE, dotted
 from ctxcore.setup.checks.finding import Finding, failure, note, ok
 from ctxcore.setup.checks.survey import ASK_ADMINISTRATOR, INSTALL, Survey
 
-_MODS_SINCE = (2, 1, 287)
+# Earlier versions load other mods, but silently refuse this one.
+_LOADS_SINCE = (2, 1, 333)
 # The mod may start a moment before the client notes its own start.
 _START_SLACK = 5
 _WITHOUT_MOD = (
@@ -36,8 +37,8 @@ def _obstacle(survey: Survey) -> Finding | None:
         return note(f"your organisation forbids it with {rule}; {_WITHOUT_MOD}", ASK_ADMINISTRATOR)
     if switched_off := survey.hooks_are_off():
         return note(f"not loaded, as {switched_off.key} is set in {switched_off.layer.path}")
-    if client and client < _MODS_SINCE:
-        return note(f"Claude Code loads mods from {dotted(_MODS_SINCE)}; {_WITHOUT_MOD}", UPDATE)
+    if client and client < _LOADS_SINCE:
+        return note(f"Claude Code loads it from {dotted(_LOADS_SINCE)}; {_WITHOUT_MOD}", UPDATE)
     return None if survey.has_plugin else _obstacle_in_the_skills_folder(survey)
 
 
