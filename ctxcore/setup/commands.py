@@ -14,23 +14,27 @@ import sys
 from typing import NamedTuple
 
 from ctxcore.claude import shell
-from ctxcore.claude.own_scripts import mentions
+from ctxcore.claude.own_scripts import STATUSLINE, mentions
 from ctxcore.scripts import other_line
 from ctxcore.setup import runtime
 
 # No PYTHON* variables and no site-packages: nothing of the user's can slow or break a run.
 FLAGS = "-ES"
 CONFIG_FOLDER = "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"
+_COPY = f"{CONFIG_FOLDER}/{runtime.FOLDER}"
 
+# With no other line to fall back on, the shell has nothing left to do, and saves a fork.
+# It passes over a link on PATH that leads nowhere.
+_LINE_ALONE = f'PATH="{_COPY}:$PATH" {runtime.PYTHON_LINK} {FLAGS} "{_COPY}/{STATUSLINE}"'
 # `command eval` makes one simple command of it all, so that a variable put in front of it
 # or a pipe put after it still applies, at the cost of no further process.
 _PORTABLE = (
-    f'command eval \'script="{CONFIG_FOLDER}/{runtime.FOLDER}/SCRIPT";'
+    f'command eval \'script="{_COPY}/SCRIPT";'
     f' python="${{script%/*}}/{runtime.PYTHON_LINK}"; [ -x "$python" ] || python=python3;'
     f' [ -f "$script" ] && "$python" {FLAGS} "$script"'
 )
 _WITH_THEIRS = ' --beside "$beside"OPTIONS || /bin/sh -c "$beside"\''
-_ALONE = " || true'"
+_HOOK_ENDING = " || true'"
 
 _WORD = r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\;&|()<>`])+"""
 _WORDS = re.compile(_WORD, re.DOTALL)
@@ -85,11 +89,16 @@ class Call(NamedTuple):
 def write(copy: runtime.Runtime, script: str, theirs: Theirs = NOTHING) -> str:
     if sys.platform == "win32":
         return _plain(runtime.interpreter(), str(copy.folder / script), theirs)
-    start = _PORTABLE.replace("SCRIPT", script)
     if not theirs.command:
-        return start + _ALONE
+        return _alone(script)
     ending = _WITH_THEIRS.replace("OPTIONS", _options(theirs))
-    return f"beside={shlex.quote(theirs.command)} {start}{ending}"
+    return f"beside={shlex.quote(theirs.command)} {_PORTABLE.replace('SCRIPT', script)}{ending}"
+
+
+def _alone(script: str) -> str:
+    if script == STATUSLINE:
+        return _LINE_ALONE
+    return _PORTABLE.replace("SCRIPT", script) + _HOOK_ENDING
 
 
 def _plain(python: str, script_path: str, theirs: Theirs) -> str:
@@ -124,13 +133,13 @@ def find(command: str, script: str) -> Call | None:
 def _portable_at(command: str, start: int, script: str) -> Call | None:
     opening = re.escape(_PORTABLE.replace("SCRIPT", script))
     with_theirs = re.escape(_WITH_THEIRS).replace("OPTIONS", r"(?P<options>[ \w.+-]*?)")
-    pattern = f"(?:beside=(?P<theirs>{_WORD}) )?{opening}(?:{with_theirs}|{re.escape(_ALONE)})"
+    pattern = f"beside=(?P<theirs>{_WORD}) {opening}{with_theirs}|{re.escape(_alone(script))}"
     match = re.compile(pattern, re.DOTALL).match(command, start)
     if match is None:
         return None
     theirs = NOTHING
     if match["theirs"]:
-        theirs = _read_options(f"--beside {match['theirs']}{match['options'] or ''}")
+        theirs = _read_options(f"--beside {match['theirs']}{match['options']}")
     return Call(command[:start], match.group(), command[match.end() :], theirs)
 
 

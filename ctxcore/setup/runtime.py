@@ -17,7 +17,7 @@ from ctxcore.setup import bytecode
 
 FOLDER = private_packages.COPY_FOLDER
 # A link to the interpreter, so that the settings need not name one of this machine.
-PYTHON_LINK = "python"
+PYTHON_LINK = "python3"
 PACKAGE = Path(__file__).resolve().parents[1]
 _STAGING = ".new-"
 

@@ -24,6 +24,7 @@ def shortcuts(request, monkeypatch, built_copy):
         monkeypatch.setattr(runtime, "_build", link_the_built_copy)
     if "real_trial" not in request.fixturenames:
         monkeypatch.setattr(trial, "run", lambda *details: trial.Trial("a sample"))
+        monkeypatch.setattr(runtime.Runtime, "is_current", lambda copy: True)
     if "real_packages" not in request.fixturenames:
         monkeypatch.setattr(packages, "copy_from_here", lambda copy: None)
         monkeypatch.setattr(packages, "missing", lambda copy: [])
@@ -31,7 +32,7 @@ def shortcuts(request, monkeypatch, built_copy):
 
 @pytest.fixture
 def real_trial():
-    """The scripts are tried through the shell."""
+    """The scripts are tried through the shell, and compared with the source."""
 
 
 @pytest.fixture

@@ -93,12 +93,35 @@ def test_synced_settings_work_in_another_home(home, chat, installed, monkeypatch
 
 
 @pytest.mark.posix
-def test_any_python3_stands_in_for_one_that_is_gone(home, chat, installed, monkeypatch):
-    link = home.config / runtime.FOLDER / "python"
+@pytest.mark.parametrize(("before", "theirs"), [(THEIRS, ["it's 2"]), ({}, [])])
+def test_the_linked_python_comes_first_and_any_other_stands_in(
+    home, chat, monkeypatch, before, theirs
+):
+    home.write_settings(before)
+    home.cli("install")
+    assert rows(home, chat, PATH=str(home.project)) == [*theirs, "35k"]
+    link = home.config / runtime.FOLDER / runtime.PYTHON_LINK
     link.unlink()
     link.symlink_to("/gone/python3")
     monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=":")
-    assert rows(home, chat) == ["it's 2", "35k"]
+    assert rows(home, chat) == [*theirs, "35k"]
+
+
+@pytest.mark.posix
+def test_their_line_gets_the_path_as_it_was(home, chat):
+    home.write_settings(line_of("echo $PATH"))
+    home.cli("install")
+    assert rows(home, chat, PATH="/theirs") == ["/theirs", "35k"]
+
+
+@pytest.mark.posix
+def test_our_line_alone_can_be_edited_too(home, chat):
+    home.cli("install")
+    edit_line(home, "CTX_GUARD_FLOOR=1k OURS | cut -c1-2; echo end")
+    assert "(no change)" in home.cli("install").out
+    assert rows(home, chat) == ["35", "end"]
+    home.cli("uninstall")
+    assert rows(home, chat) == ["end"]
 
 
 @pytest.mark.posix

@@ -353,10 +353,11 @@ def test_the_copy_outlives_its_clone_and_runs_from_bytecode(home, real_packages)
     copy = runtime.Runtime(str(home.config))
     assert os.path.samefile(copy.python(), sys._base_executable)
     argv = [copy.python(), "-ESv", copy.folder / "statusline.py"]
-    trace = subprocess.run(argv, input=b"{}", capture_output=True).stderr
+    done = subprocess.run(argv, input=b"{}", capture_output=True)
+    trace = done.stderr
     loaded = [row for row in trace.splitlines() if b"code object from" in row and b"ctxcore" in row]
     assert len(loaded) <= 3 and all(b".pyc" in row for row in loaded)  # the rest are bundled
-    assert b"import 'ctxcore.live.reading'" in trace
+    assert done.stdout.strip() and b"failed" not in done.stdout
 
 
 def test_the_plugin_registers_the_same_events():
