@@ -32,6 +32,8 @@ def try_lock(descriptor: int) -> bool:
     except (BlockingIOError, PermissionError):
         return False
     except (OSError, ImportError) as error:
+        if sys.platform == "win32" and getattr(error, "errno", None) == 0:  # Wine's "busy"
+            return False
         raise Unsupported(str(error)) from None
     return True
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 
 from ctxcore import jsonio, models, system, ttl
+from ctxcore.fields import Fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,21 +52,32 @@ WRITE_1H = 2.0
 OUTPUT = 5.0
 US_ONLY = 1.1
 WEB_SEARCH_USD = 0.01
-# Rates change only just above a multiple of this context, and at midnight UTC.
+# Every surcharge begins at a multiple of this context.
 TIER = 100_000
 _USER_SURCHARGE_ABOVE = 200_000
 _OWN_FIELDS = ("input", "cache_write_5m", "cache_write_1h", "cache_read", "output")
 
+
+class _Surcharge(Fields):
+    """Above a context, the whole request costs so many times more."""
+
+    until: str = ""
+    above: int = 0
+    input: float = 1.0
+    output: float = 1.0
+
+
 # In the tables below, a rule holds before its date (UTC).
 _ONGOING = "9999"
 _EARLIER = {"claude-sonnet-5-5": ("2026-10-07", (2, 0.20))}
-# Above this context the whole request costs more: input side, output.
 _LONG_CONTEXT = {
-    "claude-haiku-5-5": (_ONGOING, 100_000, 5.0, 5.0),
-    "claude-sonnet-4-5": ("2026-05-01", 200_000, 2.0, 1.5),
-    "claude-sonnet-4-6": ("2026-03-13", 200_000, 2.0, 1.5),
-    "claude-opus-4-6": ("2026-03-13", 200_000, 2.0, 1.5),
+    "claude-haiku-5-5": _Surcharge(until=_ONGOING, above=100_000, input=5.0, output=5.0),
+    "claude-sonnet-4-5": _Surcharge(until="2026-05-01", above=200_000, input=2.0, output=1.5),
+    "claude-sonnet-4-6": _Surcharge(until="2026-03-13", above=200_000, input=2.0, output=1.5),
+    "claude-opus-4-6": _Surcharge(until="2026-03-13", above=200_000, input=2.0, output=1.5),
 }
+# Rates change only just above one of these contexts, and at midnight UTC.
+TIER_TOPS = sorted({_USER_SURCHARGE_ABOVE, *(rule.above for rule in _LONG_CONTEXT.values())})
 _FAST = {
     "claude-fable-5-2": (_ONGOING, 2.0),
     "claude-mythos-5-2": (_ONGOING, 2.0),
@@ -94,6 +106,10 @@ class Rates:
 
     def write(self, lifetime: int | None) -> float:
         return self.write_1h if lifetime == ttl.ONE_HOUR else self.write_5m
+
+    def rebuild_extra(self, tokens: int, lifetime: int | None) -> float:
+        """What writing tokens again costs above reading them."""
+        return tokens * (self.write(lifetime) - self.read)
 
     def usd(self, plain: int, write: int, write_1h: int, read: int, output: int) -> float:
         """`write_1h` is part of `write`."""
@@ -142,9 +158,9 @@ class Prices:
         if row is None:
             return None
         scale = _premium(name, day, fast, us_only)
-        until, above, surcharge, output_surcharge = _LONG_CONTEXT.get(name, ("", 0, 1.0, 1.0))
-        if day < until and context > above:
-            return Rates(row, scale, surcharge, output_surcharge)
+        surcharge = _LONG_CONTEXT.get(name)
+        if surcharge and day < surcharge.until and context > surcharge.above:
+            return Rates(row, scale, surcharge.input, surcharge.output)
         return Rates(row, scale, self.user_surcharge(context), 1.0)
 
 

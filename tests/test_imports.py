@@ -82,3 +82,9 @@ def test_the_architecture_page_names_every_folder():
     page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
     folders = {path.parent.relative_to(ROOT / "ctxcore").as_posix() for path in SOURCES.values()}
     assert [folder for folder in sorted(folders - {"."}) if f"`{folder}/`" not in page] == []
+
+
+def test_an_uneventful_round_of_tools_loads_no_reading(home, chat):
+    stdin = json.dumps(home.payload(chat.turn(90_000), hook_event_name="PostToolBatch")).encode()
+    loaded = imported(home, ROOT / "hook.py", stdin=stdin)
+    assert "ctxcore.live.glance" in loaded and "ctxcore.live.reading" not in loaded

@@ -125,7 +125,7 @@ def _head(stream: Iterator[Object]) -> Head | None:
             head.add("user", [Text(floor_texts.PROMPT, "", records.user_text(record))])
         elif kind == "api-request-shape":
             shapes[text(record.get("shapeHash"))] = obj(record.get("shape"))
-        elif kind == "api-request":
+        elif kind == records.LOGGED_REQUEST:
             hashes[text(record.get("id"))] = text(record.get("shapeHash"))
     return None
 

@@ -14,6 +14,7 @@ from ctxcore.jsonio import text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from os import DirEntry
 
 _SUFFIX = ".jsonl"
 _SUBAGENT = "agent-"  # older clients put these beside the main transcripts
@@ -40,6 +41,47 @@ def newest_first(config_dir: str) -> list[str]:
 
 def id_of(path: str) -> str:
     return system.split(path)[1].removesuffix(_SUFFIX)
+
+
+def agent_files(path: str) -> list[str]:
+    """The transcripts of a conversation's subagents, wherever its client put them."""
+    folder = system.split(path)[0]
+    session = id_of(path)
+    beside = [entry.path for entry in _entries(folder) if _is_an_agents(entry.name)]
+    own = [one for one in beside if _session_of(one) == session]
+    return own + _agents_below(f"{folder}/{session}/subagents")
+
+
+def _agents_below(folder: str) -> list[str]:
+    """Workflows keep their agents in folders of their own."""
+    paths = []
+    for entry in _entries(folder):
+        if entry.is_dir(follow_symlinks=False):
+            paths += _agents_below(entry.path)
+        elif _is_an_agents(entry.name):
+            paths.append(entry.path)
+    return paths
+
+
+def _is_an_agents(name: str) -> bool:
+    return name.startswith(_SUBAGENT) and name.endswith(_SUFFIX)
+
+
+def _entries(folder: str) -> list[DirEntry[str]]:
+    try:
+        return list(system.os.scandir(folder))
+    except (OSError, ValueError):
+        return []
+
+
+def _session_of(path: str) -> str:
+    try:
+        with Transcript(path) as file:
+            for _, record in file.forwards(b'"sessionId"'):
+                return text(record.get("sessionId"))
+    except OSError:
+        pass
+    return ""
 
 
 def by_id(config_dir: str, start: str) -> list[str]:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 COMPACTION = "compact_boundary"
 RECAP = "away_summary"
 
+# The type of the record that the client writes as it sends a request.
+LOGGED_REQUEST = "api-request"
+
 # What a user record is.
 TYPED = "typed"
 RESULT = "result"  # of a tool

@@ -65,7 +65,7 @@ class MainBranch:
 
 def _is_log_entry(record: Object) -> bool:
     """The client's record of sending a request has no place in the tree, and may come early."""
-    return record.get("type") == "api-request"
+    return record.get("type") == records.LOGGED_REQUEST
 
 
 def _may_branch(record: Object) -> bool:

@@ -20,7 +20,7 @@ LARGEST_CHUNK = 256 << 10
 
 USAGE = b'"input_tokens"'
 # A line that holds none of these is bookkeeping, and is not parsed.
-_MARKERS = (USAGE, b'"user"', b'"assistant"', b'"subtype"', b'"api-request"')
+_MARKERS = (USAGE, b'"user"', b'"assistant"', b'"subtype"', f'"{records.LOGGED_REQUEST}"'.encode())
 _SKIMMED = ("parentUuid", "isSidechain", "type", "timestamp")
 
 

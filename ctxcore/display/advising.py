@@ -35,12 +35,6 @@ def leaving(reading: Reading, say: Words) -> str:
     return say(phrases.LEAVING, now=usd(reading, now), later=usd(reading, later))
 
 
-def before_the_client_compacts(reading: Reading, say: Words) -> list[str]:
-    phrase = phrases.CLIENT_COMPACTS_IN if reading.room else phrases.CLIENT_COMPACTS_NEXT
-    size = formats.tokens(reading.room or 0)
-    return [say(phrases.SAME_TASK, command=say(phrases.KEEP)), say(phrase, size=size)]
-
-
 def rewrite_cost(reading: Reading, say: Words) -> str:
     """The most that writing the whole context again can cost: in dollars, or else in tokens."""
     if reading.cold_usd is None:

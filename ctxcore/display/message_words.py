@@ -5,7 +5,7 @@ A line of advice must fit 80 columns with its figures, and the client's indent, 
 
 from __future__ import annotations
 
-from ctxcore.live import steps
+from ctxcore.live import cache, steps
 
 LEVELS = {steps.YELLOW: ("YELLOW", "AMARILLO"), steps.RED: ("RED", "ROJO")}
 
@@ -13,10 +13,6 @@ LEVELS = {steps.YELLOW: ("YELLOW", "AMARILLO"), steps.RED: ("RED", "ROJO")}
 STEP = (
     "{level}: the context is {size}, {factor} a clean chat{price}.",
     "{level}: contexto de {size}, {factor} un chat nuevo{price}.",
-)
-SIZE = (
-    "The context is {size}, {factor} a clean chat{price}.",
-    "Contexto de {size}, {factor} un chat nuevo{price}.",
 )
 PRICE = (" ({cost} a request)", " ({cost}/petición)")
 STEP_BRIEFLY = ("{level}: the context is {size} ({factor}).", "{level}: {size} ({factor}).")
@@ -34,6 +30,14 @@ COLD = ("The cache is cold ({why}).", "La caché está fría ({why}).")
 REBUILT = (
     "The cache was rebuilt in this turn ({why}): {cost}.",
     "Caché reescrita en este turno ({why}): {cost}.",
+)
+CLIENT_COMPACTS_IN = (
+    "Claude Code will compact by itself in about {size}.",
+    "Claude Code compactará por su cuenta en unos {size}.",
+)
+CLIENT_COMPACTS_NEXT = (
+    "Claude Code will compact by itself at the next prompt.",
+    "Claude Code compactará por su cuenta con el próximo mensaje.",
 )
 EXTRA = ("{size}, {cost} extra", "{size}, {cost} de más")
 TURN_SO_FAR = ("This turn: {cost} so far.", "Este turno lleva {cost}.")
@@ -108,18 +112,23 @@ CLIENT_COMPACTS_IDLE = (
     "Leaving? Claude Code will compact by itself in about {time}.",
     "¿Te vas? Claude Code compactará por su cuenta en unos {time}.",
 )
-CLIENT_COMPACTS_IN = (
-    "Claude Code will compact by itself in about {size}. New topic? /clear.",
-    "Si no, Claude Code compactará en unos {size}. ¿Otro tema? /clear.",
+YOUR_CHOICE = (
+    "That way you choose what is kept. New topic? /clear.",
+    "Así eliges tú qué se conserva. ¿Otro tema? /clear.",
 )
-CLIENT_COMPACTS_NEXT = (
-    "Claude Code will compact by itself at the next prompt. New topic? /clear.",
-    "Si no, Claude Code compactará al próximo mensaje. ¿Otro tema? /clear.",
+_CHOOSE_EARLY = (
+    "Such a change is cheapest in a new or just compacted chat.",
+    "Un cambio así sale más barato en un chat nuevo o recién compactado.",
 )
-AFTER_A_WAIT = (
-    "Run slow commands in the background, so that no wait outlasts the cache.",
-    "Lanza los comandos lentos en segundo plano para que la caché no caduque.",
-)
+AFTER_A_REBUILD = {
+    cache.EXPIRED: (
+        "Run slow commands in the background, so that no wait outlasts the cache.",
+        "Lanza los comandos lentos en segundo plano para que la caché no caduque.",
+    ),
+    cache.MODEL: _CHOOSE_EARLY,
+    cache.EFFORT: _CHOOSE_EARLY,
+    cache.FAST: _CHOOSE_EARLY,
+}
 IF_IT_REPEATS = (
     "If it happens again, stop the turn with Esc and /compact.",
     "Si se repite, detén el turno con Esc y usa /compact.",

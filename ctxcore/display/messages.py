@@ -10,8 +10,9 @@ from ctxcore.live import advice, alerts, cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ctxcore.live.reading import Reading
-    from ctxcore.live.rebuilds import Rebuild
     from ctxcore.live.turn import Turn
 
 PREFIX = "[ctx-guard] "
@@ -50,25 +51,18 @@ def limit_share(turn: Turn) -> str:
 
 
 def _what_happened(reading: Reading, due: list[str], say: Words) -> list[str]:
-    if alerts.RESUME in due:
-        return [_sized(phrases.RESUMED, reading, say), _cache(reading, say)]
-    more = []
-    if alerts.COLD_RETURN in due:
-        more.append(_cache(reading, say))
-    if alerts.REBUILD in due and reading.occasion.rebuild:
-        more.append(_rebuild(reading, reading.occasion.rebuild, say))
+    if due == [alerts.OLD]:
+        return [_sized(phrases.OLD, reading, say, time=formats.duration(reading.alive or 0))]
+    news = [_NEWS[alert](reading, say) for alert in due if alert != alerts.STEP]
     if due == [alerts.REBUILD]:
-        return more
-    if alerts.OLD in due:
-        alive = formats.duration(reading.alive or 0)
-        if alerts.STEP not in due and not more:
-            return [_sized(phrases.OLD, reading, say, time=alive)]
-        more.append(say(phrases.OLD_BRIEFLY, time=alive))
-    if more or reading.occasion.event == TOOLS:
+        return news
+    if alerts.RESUME in due:
+        opening = phrases.RESUMED
+    elif news or reading.occasion.event == TOOLS:
         opening = phrases.STEP_BRIEFLY if alerts.STEP in due else phrases.SIZE_BRIEFLY
     else:
-        opening = phrases.STEP if alerts.STEP in due else phrases.SIZE
-    return [_sized(opening, reading, say), *more]
+        opening = phrases.STEP
+    return [_sized(opening, reading, say), *filter(None, news)]
 
 
 def _sized(phrase: words.Phrase, reading: Reading, say: Words, **values: str) -> str:
@@ -98,13 +92,34 @@ def _cache(reading: Reading, say: Words) -> str:
     return say(phrases.COLD, why=say.cause(reading.cache.cause))
 
 
-def _rebuild(reading: Reading, rebuild: Rebuild, say: Words) -> str:
+def _old(reading: Reading, say: Words) -> str:
+    return say(phrases.OLD_BRIEFLY, time=formats.duration(reading.alive or 0))
+
+
+def _compacting(reading: Reading, say: Words) -> str:
+    phrase = phrases.CLIENT_COMPACTS_IN if reading.room else phrases.CLIENT_COMPACTS_NEXT
+    return say(phrase, size=formats.tokens(reading.room or 0))
+
+
+def _rebuild(reading: Reading, say: Words) -> str:
+    rebuild = reading.occasion.rebuild
+    assert rebuild is not None
     size = formats.tokens(rebuild.tokens)
     cost = say(words.TOKENS, size=size)
     if rebuild.extra_usd is not None:
         cost = say(phrases.EXTRA, size=size, cost=advising.usd(reading, rebuild.extra_usd))
     why = formats.printable(say.cause(rebuild.cause, rebuild.diagnosis[:40]))
     return say(phrases.REBUILT, why=why, cost=cost)
+
+
+# The sentence of each alert. Those of all that are due follow the size, which is the step's.
+_NEWS: dict[str, Callable[[Reading, Words], str]] = {
+    alerts.RESUME: _cache,
+    alerts.COLD_RETURN: _cache,
+    alerts.REBUILD: _rebuild,
+    alerts.OLD: _old,
+    alerts.COMPACTING: _compacting,
+}
 
 
 def _turn(reading: Reading, turn: Turn, say: Words) -> list[str]:
@@ -117,15 +132,15 @@ def _turn(reading: Reading, turn: Turn, say: Words) -> list[str]:
 
 
 def _what_to_do(reading: Reading, due: list[str], say: Words) -> list[str]:
+    """One piece of advice for the whole message: the first that fits."""
     rebuild = reading.occasion.rebuild
     if due == [alerts.REBUILD] and rebuild:
-        waited = rebuild.cause == cache.EXPIRED
-        return [say(phrases.AFTER_A_WAIT if waited else phrases.IF_IT_REPEATS)]
+        return [say(phrases.AFTER_A_REBUILD.get(rebuild.cause, phrases.IF_IT_REPEATS))]
     if alerts.COLD_RETURN in due:
         # It is too late for this request.
         cost = advising.rewrite_cost(reading, say)
         return [say(phrases.REWRITING, cost=cost), say(phrases.NEW_TOPIC)]
-    if alerts.COMPACTING in due:
-        return advising.before_the_client_compacts(reading, say)
+    if alerts.COMPACTING in due and alerts.RESUME not in due:
+        return [say(phrases.SAME_TASK, command=say(phrases.KEEP)), say(phrases.YOUR_CHOICE)]
     request_follows = reading.occasion.event in (PROMPT, TOOLS)
     return advising.lines(reading, advice.of(reading, rewarmed=request_follows), say)

@@ -39,6 +39,7 @@ CAUSES = {
     cache.EFFORT: ("effort changed", "cambio de esfuerzo"),
     cache.THINKING: ("thinking changed", "cambio de razonamiento"),
     cache.RESTART: ("client restarted", "cliente reiniciado"),
+    cache.FAST: ("fast mode turned on", "modo rápido activado"),
     cache.DIAGNOSIS: ("API diagnosis", "según la API"),
     cache.UNKNOWN: ("unknown", "causa desconocida"),
 }

@@ -69,9 +69,9 @@ def should_hold(reading: Reading, said: Said) -> bool:
 def held(reading: Reading, said: Said) -> Said:
     """The record after a hold, which stands for every other message about this prompt."""
     said = said.copy()
-    _growth(reading, said)
-    said.held = said.cold = _pause(reading)
-    said.quiet_below = (reading.context or 0) + _NEWS
+    _size_was_given(reading, said)
+    said.held = _pause(reading)
+    said.cold = _pause(reading)
     return said.without_defaults()
 
 
@@ -79,41 +79,55 @@ def _before_a_turn(reading: Reading, said: Said) -> list[str]:
     if reading.occasion.event == START:
         due = _resume(reading, said)
         if due:
-            _growth(reading, said)  # the notice gives the size, so no step has to follow it
+            due += _compacting(reading, said)
     else:
         due = _growth(reading, said) + _cold_return(reading, said)
     if RESUME in due or COLD_RETURN in due:
-        said.quiet_below = (reading.context or 0) + _NEWS
+        _size_was_given(reading, said)
     return due
 
 
 def _during_a_turn(reading: Reading, said: Said) -> list[str]:
-    due = _rebuild(reading, said)
-    context = reading.context or 0
-    if not said.quiet_below - _NEWS <= context < said.quiet_below:
-        said.quiet_below = 0
-        due += _growth(reading, said)
-    return due
+    return _rebuild(reading, said) + _growth(reading, said)
+
+
+def _size_was_given(reading: Reading, said: Said) -> None:
+    """A notice has given the size and the advice, so nothing about growth has to follow it."""
+    _climbed(reading, said)
+    said.old = _is_old(reading)
+    said.quiet_below = (reading.context or 0) + _NEWS
 
 
 def _growth(reading: Reading, said: Said) -> list[str]:
-    """Falling back is silent, and re-arms the steps above."""
-    context = 0 if reading.compacted else reading.context or 0
-    step = steps.step_of(context)
-    level = steps.level_of(context, reading.config)
-    climbed = step > said.step or level > said.level
-    said.step = step
-    said.level = level
-    due = [STEP] if climbed and level > steps.GREEN else []
+    if said.quiet_below - _NEWS <= (reading.context or 0) < said.quiet_below:
+        return []
+    said.quiet_below = 0
+    climbed = _climbed(reading, said)
+    due = [STEP] if climbed and said.level > steps.GREEN else []
     # Neither of the others is worth interrupting a turn for.
     if reading.occasion.event != TOOLS:
         due += _old(reading, said, climbed) + _compacting(reading, said)
     return due
 
 
+def _climbed(reading: Reading, said: Said) -> bool:
+    """Records where the chat stands. Falling back is silent, and re-arms the steps above."""
+    context = 0 if reading.compacted else reading.context or 0
+    step = steps.step_of(context)
+    level = steps.level_of(context, reading.config)
+    climbed = step > said.step or level > said.level
+    said.step = step
+    said.level = level
+    return climbed
+
+
+def _is_old(reading: Reading) -> bool:
+    return reading.heavy and (reading.alive or 0) >= reading.config.hours * 3600
+
+
 def _old(reading: Reading, said: Said, climbed: bool) -> list[str]:
     was_said = said.old
-    said.old = reading.heavy and (reading.alive or 0) >= reading.config.hours * 3600
+    said.old = _is_old(reading)
     return [OLD] if said.old and (climbed or not was_said) else []
 
 
@@ -122,7 +136,7 @@ def _compacting(reading: Reading, said: Said) -> list[str]:
     room = reading.room
     said.compacting = room is not None
     # With no room left, a prompt that is being sent has already set it off.
-    in_time = room != 0 or reading.occasion.event == STOP
+    in_time = room != 0 or reading.occasion.event != PROMPT
     return [COMPACTING] if said.compacting and in_time and not was_said else []
 
 

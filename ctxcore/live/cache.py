@@ -26,6 +26,7 @@ UPGRADE = "upgrade"
 EFFORT = "effort"
 THINKING = "thinking"
 RESTART = "restart"
+FAST = "fast"  # told only afterwards: just the first fast request of a chat misses
 DIAGNOSIS = "diagnosis"  # only the API's own explanation is known
 
 LARGE_REBUILD = 50_000
@@ -87,6 +88,8 @@ def cause_of_miss(before: Request, since: Since, after: Request, diagnosis: str 
     cause = cache.cause or (EXPIRED if cache.just_expired else UNKNOWN)
     if cause in (COMPACTED, EXPIRED, MODEL, UPGRADE):
         return cause
+    if after.fast and not before.fast:
+        return FAST
     # "unavailable" mostly comes with hits.
     return DIAGNOSIS if diagnosis not in ("", "unavailable") else cause
 

@@ -61,9 +61,11 @@ def of_request(request: Request, since: Since) -> Facts:
         facts.compacted = True
         facts.summary = since.summary
         if since.compacted_at:
-            facts.started = facts.ended = since.compacted_at
+            facts.started = since.compacted_at
+            facts.ended = since.compacted_at
     if since.model:
-        facts.chosen = facts.model = since.model
+        facts.chosen = since.model
+        facts.model = since.model
     if since.version:
         facts.version = since.version
     return facts
@@ -95,7 +97,8 @@ def _of_answer(request: Request, since: Since) -> Facts:
     facts.us_only = request.us_only
     # The requests of a rewound branch read this one's cache too.
     if since.abandoned:
-        facts.started = facts.ended = since.abandoned
+        facts.started = since.abandoned
+        facts.ended = since.abandoned
     # A recap reads the conversation again. After expiry it does not bring the cache back.
     if 0 < since.recap - facts.started < request.ttl:
         facts.started = since.recap

@@ -91,7 +91,7 @@ def _limits(entry: Entry, week: float) -> list[Standing]:
 
 
 def _can_reset_at(limit: Limit, now: float) -> bool:
-    """No window ends further ahead than it is long."""
+    """A time that is two windows away is not in seconds, or is no time at all."""
     return limit.resets_at <= now + LIMIT_SECONDS[limit.window] * 2
 
 

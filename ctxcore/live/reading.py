@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from ctxcore.live.rebuilds import Rebuild
     from ctxcore.prices import Rates
 
-HEAVY = 100_000
 LONG_PAUSE = 3600
 # How long before it expires a heavy chat's cache is about to.
 _LAST_SECONDS = {ttl.FIVE_MINUTES: 60, ttl.ONE_HOUR: 300}
@@ -80,7 +79,7 @@ class Reading:
 
     @property
     def heavy(self) -> bool:
-        return (self.context or 0) >= HEAVY and not self.compacted
+        return (self.context or 0) >= steps.HEAVY and not self.compacted
 
     @property
     def idle(self) -> float | None:
@@ -170,7 +169,7 @@ class Reading:
         # Its timer starts with a request of its own, and does not interrupt a turn.
         if self.cache.state != cache.WARM or occasion.busy or occasion.event == START:
             return None
-        percent = sum(limit.percent for limit in occasion.limits if limit.window == FIVE_HOURS)
+        percent = next((one.percent for one in occasion.limits if one.window == FIVE_HOURS), 0)
         if not autocompact.compacts_when_idle(occasion.compaction, self.facts, percent):
             return None
         left = autocompact.IDLE_AFTER - (self.cache.age or 0)

@@ -53,5 +53,5 @@ def _between(before: replies.Reply, reply: replies.Reply, prices: Prices) -> Reb
         request.model, request.context, request.ended, request.fast, request.us_only
     )
     if rates:
-        rebuild.extra_usd = tokens * (rates.write(request.ttl) - rates.read)
+        rebuild.extra_usd = rates.rebuild_extra(tokens, request.ttl)
     return rebuild

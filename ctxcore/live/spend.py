@@ -2,8 +2,16 @@
 
 from __future__ import annotations
 
-from ctxcore import prices, system
-from ctxcore.claude import billing, model_calls, records, replies, requests, transcript
+from ctxcore import prices
+from ctxcore.claude import (
+    billing,
+    conversations,
+    model_calls,
+    records,
+    replies,
+    requests,
+    transcript,
+)
 from ctxcore.claude.transcript import Transcript
 from ctxcore.fields import Fields
 
@@ -28,8 +36,9 @@ def of_chat(path: str, table: Prices) -> Spend:
     """A fork does not count what it copied."""
     counter = _Counter(table)
     with Transcript(path) as file:
-        for reply in _replies(file, side=False):
-            counter.add(reply, side=False)
+        # The oldest clients wrote their subagents into the main transcript.
+        for reply in _replies(file, side=None):
+            counter.add(reply, side=any(line.get("isSidechain") for line in reply.lines))
         counter.add_others(file)
         counter.spend.incomplete |= file.size > transcript.LOOK_BACK
     return counter.spend
@@ -105,9 +114,9 @@ class _Counter:
 
     def add_others(self, main: Transcript) -> None:
         """The chat's subagents, and the requests that the client made for itself."""
-        folder = main.path.removesuffix(".jsonl")
-        for path in _agent_files(folder + "/subagents"):
+        for path in conversations.agent_files(main.path):
             self._add_file(path, side=True)
+        folder = main.path.removesuffix(".jsonl")
         self._add_file(f"{folder}/{model_calls.PATH}", side=False)
 
     def _add_file(self, path: str, side: bool) -> None:
@@ -137,16 +146,3 @@ class _Counter:
             elif not one.free:
                 usd += rates.usd(one.plain, one.write, one.write_1h, one.read, one.output)
         return usd
-
-
-def _agent_files(folder: str) -> Iterator[str]:
-    """Workflows keep their agents in folders of their own."""
-    try:
-        entries = list(system.os.scandir(folder))
-    except OSError:
-        return
-    for entry in entries:
-        if entry.is_dir(follow_symlinks=False):
-            yield from _agent_files(entry.path)
-        elif entry.name.startswith("agent-") and entry.name.endswith(".jsonl"):
-            yield entry.path

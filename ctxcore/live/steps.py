@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from ctxcore.config import Config
 
 SIZE = 100_000
+HEAVY = 100_000  # from here, a chat's cache is worth a word too
 GREEN = 0
 YELLOW = 1
 RED = 2

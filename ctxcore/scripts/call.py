@@ -17,6 +17,11 @@ if TYPE_CHECKING:
     from ctxcore.live.chat import Chat
     from ctxcore.live.facts import Facts
 
+# How saving a chat's memory can end.
+SAVED = "saved"
+OVERTAKEN = "overtaken"  # another process has announced something meanwhile
+UNSAVED = "unsaved"  # there is nowhere to save it
+
 _POLLS = 15
 _POLLS_FOR_THE_LINE = 40
 _POLL_SECONDS = 0.02
@@ -56,18 +61,17 @@ class Call:
         self.problems += chat.problems + chat.state_file.problems
         return chat
 
-    def save(self, chat: Chat) -> bool | None:
-        """As `Chat.save`, or None if nothing can be saved."""
+    def save(self, chat: Chat) -> str:
         if not self.payload.session:
-            return None
+            return UNSAVED
         try:
             saved = chat.save()
         except OSError as error:
             self.problems.append(f"state: {error}")
-            return None
+            return UNSAVED
         if chat.memory.start.provisional:
             self.afterwards = self._settle_the_floor
-        return saved
+        return SAVED if saved else OVERTAKEN
 
     def wait_for_the_limits(self, facts: Facts) -> None:
         """Only the line is told them, and it runs about 0.3 s after the turn's last reply."""

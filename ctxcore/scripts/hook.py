@@ -5,6 +5,7 @@ from __future__ import annotations
 from ctxcore import bundle, jsonio
 from ctxcore.claude.payload import END, PROMPT, START, STOP, TOOLS
 from ctxcore.live import glance
+from ctxcore.scripts.call import SAVED, UNSAVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,9 +45,9 @@ def message(call: Call) -> tuple[str, bool]:
 
     chat = call.read()
     due, chat.memory.said = alerts.decide(chat.reading, chat.memory.said)
-    saved = call.save(chat)
+    outcome = call.save(chat)
     # What cannot be recorded would be said at every prompt. A resume comes only once.
-    may_speak = saved or (saved is None and call.payload.event == START)
+    may_speak = outcome == SAVED or (outcome == UNSAVED and call.payload.event == START)
     if not due or not may_speak:
         return "", False
     return _words(call, chat, due), alerts.HOLD in due

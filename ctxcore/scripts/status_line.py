@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ctxcore.display import line, segments
+from ctxcore.scripts.call import UNSAVED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def draw(call: Call, chat: Chat) -> str:
         from ctxcore.live import alerts
 
         chat.memory.said = alerts.rearmed(reading, chat.memory.said)
-    if call.save(chat) is not None and call.payload.limits:
+    if call.save(chat) != UNSAVED and call.payload.limits:
         _record_limits(call, chat)
     return text
 

@@ -146,3 +146,10 @@ def test_the_spend_includes_subagents_compactions_and_rewound_turns(home):
 def test_a_fork_has_not_spent_what_it_copied(home):
     fork = home.chat().begin(record={"forkedFrom": {"sessionId": "other"}}).turn(36_000)
     assert home.json("status", "--transcript", fork.path)["spent"]["requests"] == 1
+
+
+def test_the_spend_includes_the_subagents_of_old_clients(home, chat):
+    chat.reply(20_000, write=20_000, output=0, record={"isSidechain": True})
+    home.chat("agent-1", session="chat", side=True).begin(floor=20_000, output=0)
+    home.chat("agent-2", session="another", side=True).begin()
+    assert home.json("status")["spent"]["subagent_usd"] == pytest.approx(0.2, abs=1e-4)

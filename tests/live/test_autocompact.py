@@ -2,6 +2,7 @@
 
 import pytest
 
+from ctxcore.scripts import run
 from tests.chat import MINUTE, NOW, usage
 
 
@@ -112,3 +113,19 @@ def test_nor_where_that_is_switched_off(home, idle, setting):
 def test_nor_near_the_five_hour_limit(home, idle, percent, seconds):
     limit = {"five_hour": {"used_percentage": percent, "resets_at": NOW + 7500}}
     assert home.read(home.payload(idle, rate_limits=limit)).compacts_in == seconds
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit"])
+def test_it_is_not_lost_in_the_notice_of_a_resume_or_a_cold_return(home, chat, event):
+    said = home.hook(chat.turn(350_000, ago=120 * MINUTE), event)
+    assert "expired" in said and "compact by itself in about 17k" in said
+    assert home.hook(chat) is None
+
+
+def test_after_a_hold_it_waits_for_the_next_turn(home, chat):
+    env = {"CTX_GUARD_HOLD_USD": "1", "CLAUDE_CODE_ENTRYPOINT": "cli"}
+    prompt = home.payload(chat.turn(350_000, ago=120 * MINUTE), prompt="go on")
+    assert "block" in home.run(run.hook, prompt, **env)
+    assert home.hook(chat, env=env, prompt="go on") is None
+    assert home.hook(chat.turn(351_000), "Stop") is None
+    assert "compact by itself in about 16k" in home.hook(chat)

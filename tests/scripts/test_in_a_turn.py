@@ -126,3 +126,9 @@ def test_an_uneventful_round_takes_no_whole_reading(home, running, monkeypatch):
     monkeypatch.delattr("ctxcore.live.chat.read")
     assert tools(home, round_of(running, 220_000)) is None
     assert home.log() == ""
+
+
+def test_turning_fast_mode_on_is_named_as_the_cause(home, running):
+    round_of(running, 150_000, ago=30)
+    said = tools(home, round_of(running, 151_000, write=150_000, speed="fast"))
+    assert "(fast mode turned on)" in said and "cheapest in a new" in said

@@ -9,7 +9,7 @@ from ctxcore.audit.replay.policy import NEVER
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
-_TOPS = (prices.TIER, 2 * prices.TIER, NEVER)
+_TOPS = (*prices.TIER_TOPS, NEVER)
 
 
 class Tier(NamedTuple):
