@@ -56,7 +56,8 @@ class Listing:
                 self._seen.add(real)
                 self._add_folder(real, name + "/")
         elif _is_transcript(item.name):
-            status = item.stat()
+            # On Windows, `item.stat()` lacks the file's identity, and lags while it is written.
+            status = os.stat(item.path)
             if not stat.S_ISREG(status.st_mode):
                 raise OSError(22, "Not a regular file")
             self.files[name] = File(item.path, status)

@@ -130,3 +130,9 @@ def test_a_fork_does_not_repeat_its_originals_rebuilds_and_pauses(home):
     home.chat("fork").raw(chat.path.read_bytes()).turn(152_000, HOUR - 9)
     report = home.json("audit")
     assert (report["rebuilds"]["count"], len(report["returns"])) == (1, 1)
+
+
+def test_a_rebuild_on_a_model_without_a_price_costs_nothing_known(home):
+    home.chat().turn(150_000, HOUR, model="mystery").turn(151_000, write=151_000, model="mystery")
+    rebuilds = home.json("audit")["rebuilds"]
+    assert (rebuilds["count"], rebuilds["extra_usd"]) == (1, 0)

@@ -195,3 +195,49 @@ def test_requests_that_another_model_answered_are_not_counted_again(home, chat):
 def test_a_malformed_total_counts_for_nothing(home, chat, fields):
     chat.line({"type": "cost-state", "startTime": int(NOW - BEGAN) * 1000, **fields})
     assert bill(home) == (1, 0)
+
+
+def test_each_kind_of_token_is_compared_and_priced_by_its_own_model(home):
+    def count(chat, requests, titles):
+        main = {
+            "inputTokens": 3 * requests,
+            "cacheCreationInputTokens": 10_000 * requests,
+            "cacheCreationEphemeral1hInputTokens": 10_000 * requests,
+            "cacheReadInputTokens": 40_000 * requests,
+            "outputTokens": 200 * requests,
+        }
+        usage = {OPUS: main, "claude-sonnet-5-6": {"inputTokens": 1000 * titles}}
+        chat.line({"type": "cost-state", "startTime": int(NOW - BEGAN) * 1000, "modelUsage": usage})
+
+    chat = home.chat().turn(50_003, 9 * DAY, write=10_000, ttl="1h")
+    one_request = totals(home)["usd"]
+    count(chat, 2, titles=1)
+    count(fork_of(home, chat).turn(50_003, DAY, write=10_000, ttl="1h"), 4, titles=2)
+    assert totals(home)["unaccounted_usd"] == approx(2 * one_request + 2 * 0.002)
+
+
+def test_a_subagent_that_ran_in_two_sessions_is_split_between_them(home, chat):
+    agent = ask(helper(chat, "agent-a.jsonl"), 2 * DAY + 900)
+    total(chat, 3)
+    ask(chat, 2 * DAY + 600)
+    ask(agent, 2 * DAY + 300)
+    assert bill(home) == (4, 1)
+
+
+def test_a_copy_that_goes_on_is_not_charged_with_the_subagents_before_it(home, chat):
+    ask(helper(chat, "agent-a.jsonl"), 9 * DAY + 60)
+    total(chat, 3)
+    total(ask(home.chat(project="-work-copy").raw(chat.path.read_bytes()), DAY), 5)
+    assert bill(home) == (3, 2)
+
+
+def test_a_session_without_a_reply_is_dated_at_its_start(home, chat):
+    total(home.chat("only-a-title"), 1, began=HOUR)
+    assert bill(home, "--days", 1) == (0, 1)
+
+
+@pytest.mark.parametrize("came", [{}, {"usage": {"input_tokens": 0}}])
+def test_a_side_request_that_failed_is_none(home, chat, came):
+    calls = helper(chat, "model-calls/calls.jsonl.record")
+    calls.record(DAY, type="attachment", attachment={"source": "compact", "came": came})
+    assert bill(home) == (1, 0)

@@ -140,3 +140,9 @@ def test_a_repository_cannot_steer_the_audit(home, deleted):
     home.write_settings({"env": steering}, home.project / ".claude/settings.json")
     assert home.json("audit") == before
     assert not (home.project / ".cache").exists()
+
+
+def test_a_colleagues_folder_is_not_taken_for_ones_own_that_is_empty(home, deleted, monkeypatch):
+    clear_transcripts(home, monkeypatch)
+    turns(Chat(home.root / "theirs/projects/p/chat.jsonl"), 4)
+    assert (requests(home, "--config-dir", home.root / "theirs"), requests(home)) == (4, 5)

@@ -165,3 +165,23 @@ def test_copies_are_found_when_their_ids_do_not_fit_in_memory_together(home, mon
         chat = home.chat(f"chat-{number}")
         chat.turn(50_000, id=f"shared-{number}").turn(50_000, id=f"shared-{number + 1}")
     assert requests(home) == 7
+
+
+@pytest.mark.parametrize("reverse", [False, True])
+@pytest.mark.parametrize(
+    "early",
+    [{"plain": 120_000, "output": 90}, {"plain": 120_000, "output": 1}, {"output": 90}],
+)
+def test_of_two_copies_the_one_with_the_final_statement_holds(home, early, reverse):
+    final = {"plain": 5000, "read": 115_000, "output": 90}
+    for name, statement in zip("ab", [final, early] if reverse else [early, final]):
+        stated(home.chat(name).prompt(), **statement)
+    figures = totals(home)
+    assert (figures["requests"], figures["input_tokens"], figures["output_tokens"]) == (1, 5000, 90)
+
+
+def test_of_three_copies_the_original_gets_the_request_and_the_fullest_usage(home):
+    home.chat("agent-a", session="other", side=True).turn(50_000, id="one", output=900)
+    home.chat("b").turn(50_000, id="one", record={"forkedFrom": {"sessionId": "c"}})
+    home.chat("c").turn(50_000, id="one")
+    assert (counts(home, "conversation"), totals(home)["output_tokens"]) == ({"c": 1}, 900)

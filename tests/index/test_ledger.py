@@ -211,6 +211,8 @@ def test_a_later_piece_keeps_the_directory_in_which_the_chat_began(home, monkeyp
     monkeypatch.setattr(tasks, "PIECE", 20_000)
     assert counts(home, "project") == {"~/app": 61}
     assert len(scanned) > 1
+    chat.turn(50_000)
+    assert counts(home, "project") == {"~/app": 62}
 
 
 def test_a_subagent_belongs_to_its_parents_project_wherever_it_started(home, chat):
@@ -224,7 +226,7 @@ def test_a_worktree_stays_with_its_repository_after_it_is_removed(home, chat):
     worktree.mkdir()
     (home.project / ".git/worktrees/feature").mkdir(parents=True)
     (home.project / ".git/worktrees/feature/commondir").write_text("../..\n")
-    (worktree / ".git").write_text(f"gitdir: {home.project}/.git/worktrees/feature\n")
+    (worktree / ".git").write_bytes(f"gitdir: {home.project}/.git/worktrees/feature\n".encode())
     home.chat("other", project="-feature", cwd=str(worktree)).begin(2 * HOUR)
     assert home.cli("history", "--quiet").status == 0
     shutil.rmtree(worktree)

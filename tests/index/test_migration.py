@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from ctxcore.index import migration
+from tests.chat import HOUR, Chat
 from tests.conftest import ROOT
 from tests.index import format_1
 from tests.index.helpers import connect, counts, requests, sql, start, totals
@@ -115,3 +116,28 @@ def test_two_migrations_at_once(home):
     for process in [start("audit", "--all", "--json") for _ in range(2)]:
         assert json.loads(process.communicate(timeout=60)[0])["totals"]["requests"] == STORED
     assert totals(home)["requests"] == STORED
+
+
+def test_a_relays_chat_keeps_the_requests_that_its_transcript_has_lost(home):
+    chat = Chat(home.config / format_1.FOLDER / "relayed.jsonl")
+    chat.turn(50_000, 60, id="relayed").turn(50_001, 30, id="relayed")
+    assert counts(home, "conversation")["relayed"] == 3
+
+
+def test_a_stored_request_keeps_the_output_that_a_restored_transcript_lacks(home):
+    before = totals(home)["output_tokens"]
+    Chat(home.config / format_1.FOLDER / "kept.jsonl").begin(9 * HOUR, id="kept-1", output=1)
+    Chat(home.config / format_1.FOLDER / "fork.jsonl").begin(9 * HOUR, id="kept-1", output=1)
+    assert totals(home)["output_tokens"] == before
+
+
+def test_a_copy_that_knows_its_directory_is_preferred(home):
+    Chat(home.config / "projects/p/copy.jsonl", cwd="/work/known").turn(80_000, id="advised-1")
+    assert counts(home, "project")["/work/known"] == 1
+
+
+def test_a_folder_that_was_read_with_config_dir_stays_apart(home):
+    theirs = str(home.root / "theirs")
+    with connect(home) as connection:
+        connection.execute("UPDATE transcripts SET root = ? WHERE path LIKE '%advised%'", [theirs])
+    assert (requests(home), requests(home, "--config-dir", theirs)) == (STORED - 1, 1)
