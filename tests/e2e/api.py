@@ -7,6 +7,7 @@ A chat's requests are answered from `Api.script`, in order. When that is empty, 
 import json
 import re
 import threading
+import time
 import uuid
 from collections import deque
 from dataclasses import dataclass
@@ -69,6 +70,7 @@ class Api(ThreadingHTTPServer):
         self.script = deque()
         self.requests = []
         self.headers = {}
+        self.latency = 0  # seconds
         self._errands = {}
         self._cache = {}
         self._lock = threading.Lock()
@@ -175,6 +177,7 @@ class Messages(BaseHTTPRequestHandler):
             return
         request = Request(raw, json.loads(raw), self.server.clock.now())
         reply = self.server.answer(request)
+        time.sleep(self.server.latency)
         if reply.gate:
             reply.gate.wait()
         try:

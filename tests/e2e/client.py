@@ -102,6 +102,10 @@ class Client:
         """The percentages that replies report from now on."""
         self.api.headers = limit_headers(five_hour, seven_day, *self._resets)
 
+    def wait_for_subagents(self):
+        """By default they run in the background, and their requests come in no set order."""
+        self.env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
+
     def use_clock(self):
         """Whatever is started from now on follows `skip`."""
         self.env.update(self.clock.environment())

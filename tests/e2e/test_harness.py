@@ -30,6 +30,7 @@ def test_a_window_runs_tools_compacts_and_outlives_its_cache(client):
 def test_a_subscribers_host_runs_a_subagent_and_a_search(client):
     client.subscribe()
     client.set_limits(62, 30)
+    client.wait_for_subagents()
     host = client.host()
     errand = subagent(*loop(20_000, 25_000))
     result = host.turn("look", Reply(40_000, [errand]), Reply(41_000, [search()]), Reply(42_000))

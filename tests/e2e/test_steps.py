@@ -2,7 +2,16 @@
 
 import threading
 
+import pytest
+
 from tests.e2e.replies import Reply, bash, loop, subagent
+
+
+@pytest.fixture(autouse=True)
+def at_a_models_pace(client):
+    """The client writes its transcript every 100 ms, which instant replies would outrun."""
+    client.api.latency = 0.2
+    client.wait_for_subagents()
 
 
 def rounds(*contexts):
