@@ -15,12 +15,18 @@ from ctxcore.index.entries import Entry
 from ctxcore.index.rows import Row
 from ctxcore.index.store import Index
 
-_UNSIGNED_32_BITS = "I"
+_32_BITS = "I"
+_64_BITS = "Q"
 _IN_MEMORY = 200_000
 
 
 def fingerprints(rows: list[Row]) -> bytes:
-    return array(_UNSIGNED_32_BITS, [zlib.crc32(row.id.encode()) for row in rows]).tobytes()
+    """64 bits for each row. With 32, a year of history would have a hundred chance meetings."""
+    ids = [row.id.encode() for row in rows]
+    halves = array(_32_BITS, [0, 0]) * len(ids)
+    halves[0::2] = array(_32_BITS, map(zlib.crc32, ids))
+    halves[1::2] = array(_32_BITS, map(zlib.adler32, ids))
+    return halves.tobytes()
 
 
 def link(index: Index, entries: list[Entry]) -> None:
@@ -57,7 +63,7 @@ def _meetings(index: Index, waiting: list[Entry]) -> Iterator[tuple[int, int]]:
     whole = set()
     while waiting and len(holders) < _IN_MEMORY:
         entry = waiting.pop()
-        every = array(_UNSIGNED_32_BITS, index.fingerprints(entry))
+        every = array(_64_BITS, index.fingerprints(entry))
         new = every[entry.compared :].tolist()
         for other in _holders_of(new, holders):
             yield entry.id, other
@@ -68,7 +74,7 @@ def _meetings(index: Index, waiting: list[Entry]) -> Iterator[tuple[int, int]]:
         entry.compared = len(every)
     for other, data in index.all_fingerprints():
         if other not in whole:
-            for holder in _holders_of(array(_UNSIGNED_32_BITS, data).tolist(), holders) - {other}:
+            for holder in _holders_of(array(_64_BITS, data).tolist(), holders) - {other}:
                 yield holder, other
 
 
