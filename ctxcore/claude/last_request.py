@@ -26,7 +26,6 @@ class Tail(Fields):
     since: Since = Since()
     offset: int = 0  # of the request's last line
     asked_as: str = ""  # the model that the client asked for; a gateway may answer with another
-    thinking: str = ""  # the kind that the client asked for
     summed: int = 0  # the context as its passes add up, if it took several
 
 
@@ -92,7 +91,6 @@ def _tail_of(reply: replies.Reply, since: Since) -> Tail:
         since=since,
         offset=reply.offset,
         asked_as=text(line.get("requestedModel")),
-        thinking=text(obj(obj(reply.logged.get("params")).get("thinking")).get("type")),
         summed=requests.tokens(usage).context if requests.passes(usage) else 0,
     )
 

@@ -22,9 +22,6 @@ PROMPT = "UserPromptSubmit"
 TOOLS = "PostToolBatch"
 STOP = "Stop"
 
-ON = "on"
-OFF = "off"
-
 FIVE_HOURS = "5h"
 SEVEN_DAYS = "7d"
 _LIMIT_KEYS = {FIVE_HOURS: "five_hour", SEVEN_DAYS: "seven_day"}
@@ -72,7 +69,7 @@ class Payload(Fields):
     model_label: str = ""
     version: str = ""
     effort: str = ""
-    thinking: str = ""  # ON or OFF
+    thinking: str = ""  # requests.ON or OFF
     fast: bool | None = None
     # The size.
     window: int = 0
@@ -155,7 +152,7 @@ def _thinking(raw: Object) -> str:
     enabled = _flag(obj(raw.get("thinking")).get("enabled"))
     if enabled is None:
         return ""
-    return ON if enabled else OFF
+    return requests.ON if enabled else requests.OFF
 
 
 def _usage(window: Object) -> requests.Tokens | None:

@@ -154,4 +154,5 @@ def _with_start(reply: Reply, first_line: requests.Request, before: list[Object]
     asked = next((records.time_of(one) for one in before if one.get("type") == "user"), 0.0)
     logged = records.time_of(reply.logged)
     reply.request.started = requests.start_time(logged, asked, first_line.ended)
+    reply.request.thinking = requests.thinking_of(reply.logged)
     return reply

@@ -19,6 +19,9 @@ SYNTHETIC = "<synthetic>"  # the "model" of an API error
 FAST = "fast"
 US_ONLY = "us"
 TOOL_USE = "tool_use"
+ON = "on"
+OFF = "off"
+_THINKING = {"adaptive": ON, "enabled": ON, "disabled": OFF}
 
 # A record further than this before a reply cannot be what set its request off.
 _LONGEST_WAIT = 3600
@@ -51,6 +54,7 @@ class Request(Tokens):
     model: str = ""
     version: str = ""  # the client's
     effort: str = ""  # set only where changing it breaks the cache
+    thinking: str = ""  # ON or OFF, where the client logged the request
     fast: bool = False
     us_only: bool = False
     ttl: int = 0
@@ -181,6 +185,12 @@ def states_input(plain: int, cached: int, earlier_plain: int) -> bool:
     if cached:
         return True
     return plain > 0 and plain != earlier_plain
+
+
+def thinking_of(logged: Object) -> str:
+    """From the client's record of sending a request. The reply does not say."""
+    kind = obj(obj(logged.get("params")).get("thinking")).get("type")
+    return _THINKING.get(text(kind), "")
 
 
 def start_time(logged: float, asked: float, first_block: float) -> float:

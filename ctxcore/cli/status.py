@@ -38,7 +38,8 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
         print_json(status_json.explained(chat, gathered))
         return 0
     width = shutil.get_terminal_size().columns
-    print(formats.printable(projects.shown_name(chat.path, config.home)), end="\n\n")
+    if os.path.exists(chat.path):
+        print(formats.printable(projects.shown_name(chat.path, config.home)), end="\n\n")
     print("\n".join(status.full(chat.reading, gathered, width)))
     return 0
 
@@ -51,7 +52,7 @@ def _choose(args: argparse.Namespace, config: Config, directory: str) -> str:
     if args.chat:
         return _by_id(args.chat, config)
     if session := process.session(config):
-        return _of_this_shell(session, config)
+        return _of_this_shell(session, config, directory)
     return _latest(config, directory)
 
 
@@ -65,12 +66,14 @@ def _by_id(start: str, config: Config) -> str:
     return paths[0]
 
 
-def _of_this_shell(session: str, config: Config) -> str:
+def _of_this_shell(session: str, config: Config, directory: str) -> str:
     """A chat that has just begun, as after /clear, has no file yet. It is still the one meant."""
     for path in conversations.by_id(config.config_dir, session):
         if conversations.id_of(path) == session:
             return path
-    return f"{config.config_dir}/projects/{session}.jsonl"
+    neighbour = next(conversations.of_project(config.config_dir, directory), None)
+    folder = os.path.dirname(neighbour) if neighbour else config.config_dir + "/projects"
+    return f"{folder}/{session}.jsonl"
 
 
 def _latest(config: Config, directory: str) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 def lines(reading: Reading, advised: advice.Advice, say: Words) -> list[str]:
     if advised.action == advice.COMPACT:
         return _compact(reading, advised.compact, say)
+    if advised.action == advice.UNDO:
+        return [say(phrases.UNDO, cost=rewrite_cost(reading, say)), say(phrases.COMPACT_FIRST)]
     if advised.action == advice.CLEAR:
         return _clear(reading, advised, say)
     if advised.action == advice.COMPACT_BEFORE_LEAVING:

@@ -15,7 +15,7 @@ _HIGHLIGHT = "\x1b[1;7m"
 _MARGIN = 4  # columns that the client keeps for itself
 _LONGEST_SEGMENT = 60
 _SEPARATOR_WIDTH = 3
-_UNACCENTED = ("áéíóúñü", "aeiounu")
+_UNACCENTED = ("áéíóúñü", "aeiounu", "¿¡")
 
 
 def draw(view: segments.View, problems: list[str]) -> str:

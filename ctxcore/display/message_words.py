@@ -12,7 +12,7 @@ LEVELS = {steps.YELLOW: ("YELLOW", "AMARILLO"), steps.RED: ("RED", "ROJO")}
 # What has happened.
 STEP = (
     "{level}: the context is {size}, {factor} a clean chat{price}.",
-    "{level}: contexto de {size}, {factor} un chat nuevo{price}.",
+    "{level}: contexto de {size}, {factor} el de un chat nuevo{price}.",
 )
 PRICE = (" ({cost} a request)", " ({cost}/petición)")
 STEP_BRIEFLY = ("{level}: the context is {size} ({factor}).", "{level}: {size} ({factor}).")
@@ -36,8 +36,8 @@ CLIENT_COMPACTS_IN = (
     "Claude Code compactará por su cuenta en unos {size}.",
 )
 CLIENT_COMPACTS_NEXT = (
-    "Claude Code will compact by itself at the next prompt.",
-    "Claude Code compactará por su cuenta con el próximo mensaje.",
+    "Claude Code will compact by itself before the next request.",
+    "Claude Code compactará por su cuenta antes de la próxima petición.",
 )
 EXTRA = ("{size}, {cost} extra", "{size}, {cost} de más")
 TURN_SO_FAR = ("This turn: {cost} so far.", "Este turno lleva {cost}.")
@@ -61,11 +61,11 @@ PAYS_OFF = ("It pays off in {count} requests.", "Compensa en {count} peticiones.
 PAYS_AT_ONCE = ("It pays off at once.", "Compensa de inmediato.")
 NEW_TOPIC = ("New topic? /rename this chat, then /clear.", "¿Otro tema? /rename y luego /clear.")
 CARRY_ON = (
-    "Carry on: at this size a fresh start seldom pays off.",
-    "Sigue: con este tamaño casi nunca compensa empezar de cero.",
+    "Carry on: a fresh start would take too long to pay off.",
+    "Sigue: empezar de cero tardaría demasiado en compensar.",
 )
 CARRY_ON_OR_ESC = (
-    "Carry on: at this size a fresh start seldom pays off. Esc stops the turn.",
+    "Carry on: a fresh start would not pay off yet. Esc stops the turn.",
     "Sigue: aún no compensa empezar de cero. Esc detiene el turno.",
 )
 NEW_TOPIC_OR_SUBAGENTS = (
@@ -74,11 +74,19 @@ NEW_TOPIC_OR_SUBAGENTS = (
 )
 CLEAR = (
     "/clear and say where you were: {fresh}, not up to {cost} to rewrite it.",
-    "Usa /clear y di por dónde ibas: {fresh}; reescribirla, hasta {cost}.",
+    "Usa /clear y di por dónde ibas: cuesta {fresh}; seguir, hasta {cost}.",
 )
 CLEAR_UNPRICED = (
     "/clear and say where you were: carrying on rewrites {cost}.",
     "Usa /clear y di por dónde ibas: seguir reescribe {cost}.",
+)
+UNDO = (
+    "Undo the change to keep the cache: with it, rewriting costs {cost}.",
+    "Deshaz el cambio y conservas la caché; reescribirla cuesta {cost}.",
+)
+COMPACT_FIRST = (
+    "Need the change? Undo it, /compact, and make it again. New topic? /clear.",
+    "¿Lo necesitas? Deshazlo, usa /compact y repítelo. ¿Otro tema? /clear.",
 )
 RENAME_FIRST = (
     "/rename it first, so that /resume finds it again.",
@@ -90,7 +98,7 @@ OR_COMPACT = (
 )
 CARRY_ON_COLD = (
     "Carry on: the next request rewrites it for up to {cost}.",
-    "Sigue: reescribirla cuesta {cost} como mucho.",
+    "Sigue: reescribir la caché cuesta {cost} como mucho.",
 )
 REWRITING = (
     "Next time, /compact before a break: this rewrite costs up to {cost}.",
@@ -112,6 +120,10 @@ CLIENT_COMPACTS_IDLE = (
     "Leaving? Claude Code will compact by itself in about {time}.",
     "¿Te vas? Claude Code compactará por su cuenta en unos {time}.",
 )
+LET_IT = (
+    "Carry on and let it. Esc stops the turn.",
+    "Sigue y deja que compacte. Esc detiene el turno.",
+)
 YOUR_CHOICE = (
     "That way you choose what is kept. New topic? /clear.",
     "Así eliges tú qué se conserva. ¿Otro tema? /clear.",
@@ -122,16 +134,16 @@ _CHOOSE_EARLY = (
 )
 AFTER_A_REBUILD = {
     cache.EXPIRED: (
-        "Run slow commands in the background, so that no wait outlasts the cache.",
-        "Lanza los comandos lentos en segundo plano para que la caché no caduque.",
+        "Answer dialogs sooner, and run slow commands in the background.",
+        "Responde antes a los diálogos y lanza lo lento en segundo plano.",
     ),
     cache.MODEL: _CHOOSE_EARLY,
     cache.EFFORT: _CHOOSE_EARLY,
     cache.FAST: _CHOOSE_EARLY,
 }
 IF_IT_REPEATS = (
-    "If it happens again, stop the turn with Esc and /compact.",
-    "Si se repite, detén el turno con Esc y usa /compact.",
+    "If this keeps happening, stop with Esc: /compact makes each one cheaper.",
+    "Si pasa a menudo, para con Esc y usa /compact: cada vez costará menos.",
 )
 
 # The hold.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctxcore.claude.payload import PROMPT, TOOLS
+from ctxcore.claude.payload import PROMPT, STOP, TOOLS
 from ctxcore.display import advising, formats, words
 from ctxcore.display import message_words as phrases
 from ctxcore.display.words import Words
@@ -56,6 +56,8 @@ def _what_happened(reading: Reading, due: list[str], say: Words) -> list[str]:
     news = [_NEWS[alert](reading, say) for alert in due if alert != alerts.STEP]
     if due == [alerts.REBUILD]:
         return news
+    if reading.occasion.event == STOP and reading.cache.cause:  # the advice will depend on it
+        news.append(_cache(reading, say))
     if alerts.RESUME in due:
         opening = phrases.RESUMED
     elif news or reading.occasion.event == TOOLS:
@@ -140,6 +142,8 @@ def _what_to_do(reading: Reading, due: list[str], say: Words) -> list[str]:
         # It is too late for this request.
         cost = advising.rewrite_cost(reading, say)
         return [say(phrases.REWRITING, cost=cost), say(phrases.NEW_TOPIC)]
+    if reading.left_to_the_client:
+        return [say(phrases.LET_IT), say(phrases.NEW_TOPIC_OR_SUBAGENTS)]
     if alerts.COMPACTING in due and alerts.RESUME not in due:
         return [say(phrases.SAME_TASK, command=say(phrases.KEEP)), say(phrases.YOUR_CHOICE)]
     request_follows = reading.occasion.event in (PROMPT, TOOLS)

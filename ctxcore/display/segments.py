@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctxcore import system
+from ctxcore import system, ttl
 from ctxcore.claude.payload import FIVE_HOURS, SEVEN_DAYS
 from ctxcore.display import formats, words
 from ctxcore.live import autocompact, cache
@@ -66,8 +66,9 @@ def cache_part(reading: Reading, say: words.Words) -> Part:
         return Part(say(words.COMPACTED))
     if reading.cache.cause:
         why = say.cause(reading.cache.cause)
-        if reading.cache.cause == cache.EXPIRED and reading.idle is not None:
-            why = say(words.IDLE, time=formats.duration(reading.idle))
+        idle = reading.idle or 0  # short, if it was a long reply that outlasted the cache
+        if reading.cache.cause == cache.EXPIRED and idle >= ttl.FIVE_MINUTES:
+            why = say(words.IDLE, time=formats.duration(idle))
         return Part(say(words.COLD, why=why), say(words.COLD_SHORT), reading.heavy)
     if state != cache.WARM or left is None:
         return Part(say({cache.WARM: words.WARM, cache.OFF: words.OFF}.get(state, words.UNKNOWN)))

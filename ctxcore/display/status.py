@@ -31,7 +31,7 @@ _LARGE_FLOOR = 45_000
 def full(reading: Reading, details: Details, width: int | None = None) -> list[str]:
     say = Words(reading.config.language)
     blocks = [
-        columns.lines(sources.rows(reading, say), right=()),
+        columns.lines(sources.rows(reading, say), right=(), room=width),
         _spend(reading, details, say),
         *_advice(reading, say, width),
         _growth(details.growth, SOURCES_SHOWN, say, width),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxcore.fields import Fields
-from ctxcore.live import autocompact, cache, fresh_start
+from ctxcore.live import autocompact, cache, fresh_start, steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 CONTINUE = "continue"
 COMPACT = "compact"
 CLEAR = "clear"
+UNDO = "undo the change"  # of model, effort or thinking, while the old cache is alive
 # Two more things to advise, for a cache that is about to expire.
 COMPACT_BEFORE_LEAVING = "compact before leaving"
 LEAVE_IT_TO_THE_CLIENT = "leave it to the client"
@@ -22,6 +23,9 @@ LEAVE_IT_TO_THE_CLIENT = "leave it to the client"
 _COMPACT_FROM = 150_000
 REQUESTS_TO_COME = 35
 _COMPACT_UNPRICED_FROM = 200_000
+# A smaller heavy chat gains if it takes no more than one usual turn, as where nothing is cached.
+_REQUESTS_IN_A_TURN = 10
+_UNDOABLE = (cache.MODEL, cache.EFFORT, cache.THINKING)
 
 
 class Option(Fields):
@@ -52,7 +56,9 @@ def of(reading: Reading, rewarmed: bool = False) -> Advice:
     """`rewarmed` advises for after a request that is already on its way."""
     cold = reading.cache.state == cache.COLD and not rewarmed
     advice = _priced(reading, cold)
-    if cold and not reading.compacted:
+    if cold and _can_be_undone(reading):
+        advice.action = UNDO
+    elif cold and not reading.compacted:
         is_large = advice.carry_on.context >= fresh_start.CLEAR_WHEN_COLD_FROM
         advice.action = CLEAR if is_large and advice.clear.saves else CONTINUE
     elif not rewarmed and _client_compacts_soon(reading):
@@ -74,6 +80,11 @@ def rewrite_usd(reading: Reading) -> float | None:
     return once_expired(reading).carry_on.now_usd
 
 
+def _can_be_undone(reading: Reading) -> bool:
+    is_alive = (reading.cache.seconds_left or 0) > 0
+    return reading.heavy and reading.cache.cause in _UNDOABLE and is_alive
+
+
 def _client_compacts_soon(reading: Reading) -> bool:
     return reading.compacts_in is not None and reading.compacts_in <= autocompact.IDLE_SOON
 
@@ -84,7 +95,9 @@ def is_worth_compacting(advice: Advice) -> bool:
         return False
     if advice.compact.payback is None:  # the model has no price
         return context >= _COMPACT_UNPRICED_FROM
-    return context >= _COMPACT_FROM and advice.compact.payback <= REQUESTS_TO_COME
+    if context >= _COMPACT_FROM:
+        return advice.compact.payback <= REQUESTS_TO_COME
+    return context >= steps.HEAVY and advice.compact.payback <= _REQUESTS_IN_A_TURN
 
 
 def _priced(reading: Reading, cold: bool) -> Advice:

@@ -25,6 +25,7 @@ HOLD = "hold"
 _SAME_RESUME = 5
 # A turn that began with a notice gets another only if it adds this much.
 _NEWS = 25_000
+_SHORTEST_BREAK = 60
 
 
 def decide(reading: Reading, said: Said) -> tuple[list[str], Said]:
@@ -104,10 +105,9 @@ def _growth(reading: Reading, said: Said) -> list[str]:
     said.quiet_below = 0
     climbed = _climbed(reading, said)
     due = [STEP] if climbed and said.level > steps.GREEN else []
-    # Neither of the others is worth interrupting a turn for.
-    if reading.occasion.event != TOOLS:
-        due += _old(reading, said, climbed) + _compacting(reading, said)
-    return due
+    if reading.occasion.event != TOOLS:  # age is not worth interrupting a turn for
+        due += _old(reading, said, climbed)
+    return due + _compacting(reading, said, STEP in due)
 
 
 def _climbed(reading: Reading, said: Said) -> bool:
@@ -131,13 +131,14 @@ def _old(reading: Reading, said: Said, climbed: bool) -> list[str]:
     return [OLD] if said.old and (climbed or not was_said) else []
 
 
-def _compacting(reading: Reading, said: Said) -> list[str]:
+def _compacting(reading: Reading, said: Said, with_a_step: bool = False) -> list[str]:
+    """Where the user is too late to get ahead of the client, only a step mentions it."""
+    if reading.left_to_the_client:
+        said.compacting = said.compacting or with_a_step
+        return [COMPACTING] if with_a_step else []
     was_said = said.compacting
-    room = reading.room
-    said.compacting = room is not None
-    # With no room left, a prompt that is being sent has already set it off.
-    in_time = room != 0 or reading.occasion.event != PROMPT
-    return [COMPACTING] if said.compacting and in_time and not was_said else []
+    said.compacting = reading.room is not None
+    return [COMPACTING] if said.compacting and not was_said else []
 
 
 def _rebuild(reading: Reading, said: Said) -> list[str]:
@@ -145,7 +146,8 @@ def _rebuild(reading: Reading, said: Said) -> list[str]:
     if rebuild is None or rebuild.time <= said.rebuilt:
         return []
     said.rebuilt = rebuild.time
-    return [REBUILD]
+    was_announced = rebuild.opened_the_turn and said.quiet_below > 0
+    return [] if was_announced else [REBUILD]
 
 
 def _resume(reading: Reading, said: Said) -> list[str]:
@@ -162,6 +164,8 @@ def _resume(reading: Reading, said: Said) -> list[str]:
 
 def _cold_return(reading: Reading, said: Said) -> list[str]:
     if not reading.heavy or reading.cache.cause != cache.EXPIRED or _covers(said.cold, reading):
+        return []
+    if (reading.idle or 0) < _SHORTEST_BREAK:  # a long reply has outlasted the cache
         return []
     # On the 5-minute cache a short pause is everyday life, and saying so once is enough.
     if (reading.idle or 0) < LONG_PAUSE:

@@ -80,13 +80,15 @@ def cause_of_miss(before: Request, since: Since, after: Request, diagnosis: str 
     facts.model = after.model
     facts.version = after.version
     facts.effort = after.effort
+    facts.thinking = after.thinking
+    facts.cached_thinking = before.thinking
     if models.is_claude(before.model):
         # Clients that record no TTL had only this one.
         facts.ttl = facts.ttl or ttl.FIVE_MINUTES
     cache = _cache_of(facts, after.started)
     # The benefit of the doubt is over: this request did miss.
     cause = cache.cause or (EXPIRED if cache.just_expired else UNKNOWN)
-    if cause in (COMPACTED, EXPIRED, MODEL, UPGRADE):
+    if cause in (COMPACTED, EXPIRED, MODEL, UPGRADE, THINKING):
         return cause
     if after.fast and not before.fast:
         return FAST

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ctxcore import models, system, ttl
-from ctxcore.claude import last_request, process, records, settings
+from ctxcore.claude import last_request, process, records, requests, settings
 from ctxcore.claude.payload import PROMPT, SEVEN_DAYS, START, STOP, TOOLS
 from ctxcore.live import answerer, autocompact, notes, reported
 from ctxcore.live import facts as fact_sources
+from ctxcore.live.facts import Facts
 from ctxcore.live.memory import Note, Start, Switch
 from ctxcore.live.reading import Occasion, Reading
 
@@ -16,12 +17,13 @@ if TYPE_CHECKING:
     from ctxcore.claude.payload import Payload
     from ctxcore.claude.transcript import Transcript
     from ctxcore.config import Config
-    from ctxcore.live.facts import Facts
     from ctxcore.live.memory import Memory
 
 # From this version, the client puts a blocked prompt back in the input box.
 RESTORES_PROMPT = (2, 1, 295)
 _HEAD = 2048
+# Esc before the first output leaves no trace. No reply takes this long to begin.
+_LONGEST_SILENCE = 600
 
 
 def read(
@@ -36,7 +38,8 @@ def read(
     if file and tail.request.context and not models.same(facts.model, tail.request.model):
         memory.switch = _switch(file, tail, facts.model, memory.switch)
         facts.earlier = memory.switch.earlier
-    if facts.context or facts.compacted or facts.unmetered:
+    # The floor is fixed at the first reply. Before that, only a command has a use for it.
+    if facts.context or facts.compacted or facts.unmetered or not payload.hurried:
         memory.start = _start(payload, file, tail, memory.start)
     occasion = _occasion(payload, file, tail, facts, config, now)
     return Reading(facts, memory.start, config, now, occasion), memory
@@ -49,18 +52,21 @@ def _gather(
     from_client = process.session(config) == payload.session
     # Quitting undoes a rewind, and the new process may have other settings.
     if payload.event == START:
-        note = Note()
+        note = Note(facts=Facts(alias=note.facts.alias))
     on_disk = fact_sources.of_request(tail.request, tail.since)
     on_disk.summed = tail.summed
     known = on_disk.updated(notes.recall(note, tail, from_client))
+    if payload.event == START:
+        known.resumed = now
     if from_client:
         known.version = process.client_version(config) or known.version
     known = known.updated(notes.thinking_switch(known, payload.thinking, tail))
     known = known.updated(reported.choices(payload))
     known = known.updated(answerer.resolve(known, tail, notes.chosen_before(note, tail)))
     facts = reported.apply(payload, known, tail.since, now)
+    if payload.cache or payload.limits:  # after a reply, a subscriber's payload has both
+        facts.subscribed = bool(payload.limits)
     for limit in payload.limits:
-        facts.subscribed = True
         if limit.window == SEVEN_DAYS:
             facts.week = int(limit.resets_at)
     facts.ttl = facts.ttl or _ttl_in_the_clients_price(facts, config, now)
@@ -114,18 +120,19 @@ def _identity(path: str, file: Transcript | None, head: int) -> str:
 def _occasion(
     payload: Payload, file: Transcript | None, tail: Tail, facts: Facts, config: Config, now: float
 ) -> Occasion:
+    busy = _is_busy(tail, facts, now)
     outdated = tail.since.compacted or tail.since.unmetered
     occasion = Occasion(
         event=payload.event,
         anchor=notes.anchor(tail),
         has_replies=bool(tail.request.context) or tail.since.unmetered,
         context_on_disk=0 if outdated else tail.request.context,
-        busy=tail.since.busy,
+        busy=busy,
         has_crons=payload.has_crons,
-        prompt_comes_back=_prompt_comes_back(payload, tail, facts, config),
+        # A prompt queued during a turn would be stopped with no reason on screen.
+        prompt_comes_back=not busy and _prompt_comes_back(payload, facts, config),
     )
-    # The next request waits for a hook inside a turn, where nothing is said about compaction.
-    if (facts.context or facts.compacted) and payload.event != TOOLS:
+    if facts.context or facts.compacted:
         project_dir = payload.project_dir or config.env.get("CLAUDE_PROJECT_DIR")
         layers = settings.layers(config, project_dir or payload.directory)
         occasion.compaction = autocompact.choices(config, layers, facts.model)
@@ -140,7 +147,16 @@ def _occasion(
     return occasion
 
 
-def _prompt_comes_back(payload: Payload, tail: Tail, facts: Facts, config: Config) -> bool:
+def _is_busy(tail: Tail, facts: Facts, now: float) -> bool:
+    """A turn that was cut off looks, in the transcript, like one that is still running."""
+    asked = tail.since.asked
+    if not tail.since.busy or facts.resumed > max(asked, tail.request.ended):
+        return False
+    is_waiting_for_a_tool = tail.request.stop_reason == requests.TOOL_USE and not asked
+    return is_waiting_for_a_tool or now - asked < _LONGEST_SILENCE
+
+
+def _prompt_comes_back(payload: Payload, facts: Facts, config: Config) -> bool:
     """Whether a person typed this prompt, would see why it was held, and would get it back."""
     return (
         payload.event == PROMPT
@@ -148,6 +164,4 @@ def _prompt_comes_back(payload: Payload, tail: Tail, facts: Facts, config: Confi
         and records.version_tuple(facts.version) >= RESTORES_PROMPT
         # A slash command is not put back, and the client's own prompts open with a tag.
         and payload.prompt.lstrip()[:1] not in ("", "/", "<")
-        # A prompt queued during a turn would be stopped with no reason on screen.
-        and not tail.since.busy
     )

@@ -45,6 +45,7 @@ class Facts(Fields):
     cached_at_normal_speed: bool = False
     earlier: Request = Request()  # after a switch of model, the new one's last request here
     # The client.
+    resumed: float = 0.0  # when it last opened this chat
     alias: str = ""  # a name of the client's to which another model answers
     window: int = 0  # the model's
     gauge: int = 0  # the window that the client measures its percentage against

@@ -34,7 +34,7 @@ def standing(state_dir: str, reported: Sequence[Limit], facts: Facts, now: float
     with Log(state_dir, facts.week) as log:
         latest = log.latest()
         seen = _entry(reported, now)
-        if reported and _is_news(seen, latest, facts):
+        if reported and (_is_news(seen, latest, facts) or _is_another_accounts(latest, seen)):
             latest = seen
         limits = [limit for limit in _limits(latest, facts.week) if _is_running(limit, now)]
         for limit in limits:
@@ -103,15 +103,20 @@ def _is_news(seen: Entry, latest: Entry, facts: Facts) -> bool:
     """Every open window repeats what its own last reply said, however long ago that was."""
     if not latest.time:
         return True
-    if not same_window(seen.resets_at, latest.resets_at):
-        if seen.resets_at and latest.resets_at:
-            return seen.resets_at > latest.resets_at
-    elif (seen.five_hours, seen.seven_days) == (latest.five_hours, latest.seven_days):
+    in_one_window = same_window(seen.resets_at, latest.resets_at)
+    if in_one_window and _usage(seen) == _usage(latest):
         return False
-    elif _usage(seen) > _usage(latest):
-        return True
     # A limit can fall, as when the plan is changed. Only a newer request is believed on that.
-    return facts.started > latest.time
+    if facts.started > latest.time:
+        return True
+    if in_one_window:
+        return _usage(seen) > _usage(latest)
+    return latest.resets_at <= seen.time < seen.resets_at
+
+
+def _is_another_accounts(latest: Entry, seen: Entry) -> bool:
+    """One account has one five-hour window at a time."""
+    return seen.resets_at > seen.time and not same_window(seen.resets_at, latest.resets_at)
 
 
 def _usage(entry: Entry) -> tuple[float, float]:
@@ -124,11 +129,9 @@ def _full_in(limit: Standing, log: Log, now: float) -> float | None:
     opened = limit.resets_at - LIMIT_SECONDS[limit.window]
     since = max(now - _PACE_OVER[limit.window], opened)
     index = log.first_after(since)
-    for entry in (log.entry(index - 1), log.entry(index)):
-        percent = _percent_of(entry, limit)
-        if percent is not None:
-            return _at_the_pace(limit, percent, now - max(since, entry.time), now)
-    return None
+    # The last reading before that stretch may be old, and the first one in it very recent.
+    forecasts = (_at_the_pace_since(log.entry(one), limit, now) for one in (index - 1, index))
+    return min(filter(None, forecasts), default=None)
 
 
 def _percent_of(entry: Entry, limit: Limit) -> float | None:
@@ -137,9 +140,10 @@ def _percent_of(entry: Entry, limit: Limit) -> float | None:
     return entry.five_hours if same_window(entry.resets_at, limit.resets_at) else None
 
 
-def _at_the_pace(limit: Limit, before: float, seconds: float, now: float) -> float | None:
-    rise = limit.percent - before
-    if rise <= 0 or seconds < _PACE_NEEDS[limit.window]:
+def _at_the_pace_since(entry: Entry, limit: Limit, now: float) -> float | None:
+    before = _percent_of(entry, limit)
+    seconds = now - entry.time
+    if before is None or before >= limit.percent or seconds < _PACE_NEEDS[limit.window]:
         return None
-    full_in = (100 - limit.percent) / rise * seconds
+    full_in = (100 - limit.percent) / (limit.percent - before) * seconds
     return full_in if now + full_in < limit.resets_at else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ctxcore import models, system
-from ctxcore.claude.payload import OFF, ON
 from ctxcore.live.facts import Facts
 from ctxcore.live.memory import Note
 
@@ -17,7 +16,6 @@ _LASTING = {"window", "gauge", "alias", "thinking", "subscribed", "week"}
 _DERIVED = {"model", "model_unsure", "earlier"}
 # The client and the transcript time one request a little differently.
 _SAME_TIME = 5
-_LOGGED_THINKING = {"adaptive": ON, "enabled": ON, "disabled": OFF}
 
 
 def anchor(tail: Tail) -> str:
@@ -44,7 +42,7 @@ def chosen_before(note: Note, tail: Tail) -> str:
 
 def thinking_switch(known: Facts, thinking: str, tail: Tail) -> Facts:
     """A reply does not say whether thinking was on, so a switch has to be seen as it happens."""
-    logged = _LOGGED_THINKING.get(tail.thinking, "")
+    logged = tail.request.thinking
     before = known.thinking or logged
     if known.cached_thinking or thinking in ("", before, logged):
         return Facts()

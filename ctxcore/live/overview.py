@@ -54,7 +54,7 @@ class Entry:
         reading = self.reading
         advised = advice.of(reading)
         if advised.cold:
-            return advised.action
+            return advice.CLEAR if advised.action == advice.UNDO else advised.action
         if reading.compacts_in is not None:
             return advice.LEAVE_IT_TO_THE_CLIENT
         is_worth_it = reading.heavy and advised.compact.saves and not reading.facts.uncached

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ctxcore import ttl
-from ctxcore.claude.payload import FIVE_HOURS, START
+from ctxcore.claude.payload import FIVE_HOURS, PROMPT, START, TOOLS
 from ctxcore.fields import Fields
 from ctxcore.live import autocompact, cache, fresh_start, steps
 
@@ -161,6 +161,13 @@ class Reading:
         if not limit or not self.context or self.compacted:
             return None
         return max(0, limit - self.context) if limit - self.context <= autocompact.NEAR else None
+
+    @property
+    def left_to_the_client(self) -> bool:
+        """Whether it will compact before the user's next chance to, without being stopped."""
+        if self.occasion.event == TOOLS:
+            return self.room is not None
+        return self.occasion.event == PROMPT and self.room == 0
 
     @property
     def compacts_in(self) -> float | None:

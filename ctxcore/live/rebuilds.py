@@ -1,4 +1,4 @@
-"""Notices that a request in the middle of a turn wrote a large cache again."""
+"""Notices that a request of the present turn wrote a large cache again."""
 
 from __future__ import annotations
 
@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from ctxcore.claude.transcript import Transcript
     from ctxcore.prices import Prices
 
+# The line shows any other cause before the prompt is sent.
+_UNFORESEEN = (cache.UNKNOWN, cache.DIAGNOSIS, cache.FAST)
+
 
 class Rebuild(Fields):
     time: float = 0.0
@@ -19,6 +22,7 @@ class Rebuild(Fields):
     cause: str = ""
     diagnosis: str = ""
     extra_usd: float | None = None  # above the price of reading it
+    opened_the_turn: bool = False
 
 
 def latest(file: Transcript, prices: Prices) -> Rebuild | None:
@@ -30,10 +34,12 @@ def latest(file: Transcript, prices: Prices) -> Rebuild | None:
         if not reply.lines or not (wrote_much or is_newest):
             break
         before = next(older)
-        # A turn's first request is the cold return's to announce.
+        rebuild = _between(before, reply, prices) if wrote_much else None
         if before.ends_a_turn():
+            if rebuild and rebuild.cause in _UNFORESEEN:
+                return rebuild.updated(Rebuild(opened_the_turn=True))
             break
-        if wrote_much and (rebuild := _between(before, reply, prices)):
+        if rebuild:
             return rebuild
         reply = before
     return None

@@ -6,7 +6,7 @@ from ctxcore.claude import conversations
 from ctxcore.claude.payload import TOOLS
 from ctxcore.fields import Fields
 from ctxcore.live import limits, spend
-from ctxcore.live.limit_log import Log
+from ctxcore.live.limit_log import Entry, Log
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,21 +43,24 @@ def _add_limit(turn: Turn, path: str, reading: Reading) -> None:
         first = log.first_after(began)
         before = log.entry(first - 1)
         during = [log.entry(index) for index in range(first, log.first_after(ended))]
-    if not during or before.five_hours is None or during[-1].five_hours is None:
+    session = conversations.id_of(path)
+    own = [entry for entry in during if session.startswith(entry.session)]
+    after = own[-1] if own else Entry()
+    if before.five_hours is None or after.five_hours is None:
         return
-    after = during[-1]
     # After a reset, the percentage has started again from nothing.
     same_window = limits.same_window(before.resets_at, after.resets_at)
-    points = during[-1].five_hours - (before.five_hours if same_window else 0)
+    if not same_window and before.resets_at > ended:  # that one is another account's
+        return
+    points = after.five_hours - (before.five_hours if same_window else 0)
     if points <= 0:
         return
-    session = conversations.id_of(path)
     turn.limit_points = points
     turn.limit_estimated = (
         not same_window
-        or during[-1].five_hours >= 100  # the client reports no more than that
+        or after.five_hours >= 100  # the client reports no more than that
         or began - before.time > _FRESH_BASELINE
-        or any(not session.startswith(entry.session) for entry in during)
+        or len(own) < len(during)
         or _another_chat_ran(path, reading, began, ended)
     )
 

@@ -93,10 +93,11 @@ def test_in_a_chats_shell_it_is_that_chat(home, monkeypatch):
     assert home.json("status")["context"] == 300_000
 
 
-def test_after_a_clear_it_is_the_new_chat_though_that_has_no_file(home, chat, monkeypatch):
-    chat.turn(300_000)
+def test_after_a_clear_it_is_the_new_chat_though_that_has_no_file(home, monkeypatch):
+    home.chat().begin(floor=20_000).turn(300_000)
     monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", "just-begun")
     assert home.json("status")["context"] is None
+    assert home.json("status")["floor"] == 20_000
     assert "no request yet" in home.cli("status").out
 
 

@@ -106,3 +106,8 @@ def test_a_small_chat_is_told_to_carry_on(home, chat):
         "Carry on: the next request rewrites it for up to $0.25.",
         "New topic? /clear. Leave heavy reading to subagents.",
     ]
+
+
+def test_a_smaller_chat_is_compacted_where_that_pays_within_a_turn(home, chat):
+    uncached = home.read(chat.turn(3, message={"usage": {"input_tokens": 120_000}}))
+    assert advice.of(uncached).action == advice.COMPACT

@@ -67,7 +67,7 @@ def test_it_is_shown_when_near_and_said_once(home, chat):
     assert "compact by itself in about 17k" in home.hook(chat, "Stop")
     assert home.hook(chat.turn(360_000)) is None
     home.hook(chat.compact())
-    assert "compact by itself at the next prompt" in home.hook(chat.turn(370_000), "Stop")
+    assert "compact by itself before the next request" in home.hook(chat.turn(370_000), "Stop")
 
 
 def test_the_hook_learns_the_window_from_the_line(home, chat):

@@ -129,9 +129,15 @@ def test_or_a_chat_without_a_status_line(home, after_a_turn):
     assert "took ~4% of" in home.hook(after_a_turn, "Stop")
 
 
-def test_or_if_the_limit_reset_meanwhile(home, after_a_turn):
-    show(home, after_a_turn, 3, ago=9, reset=RESET + HOUR)
-    assert "took ~3% of" in home.hook(after_a_turn, "Stop")
+def test_or_if_the_limit_reset_meanwhile(home, chat):
+    show(home, chat.turn(190_000, ago=200), 40, ago=199, reset=NOW - 50)
+    show(home, chat.prompt(ago=100).reply(250_000, ago=10), 3, ago=9)
+    assert "took ~3% of" in home.hook(chat, "Stop")
+
+
+def test_another_accounts_reading_is_nothing_to_measure_from(home, after_a_turn):
+    show(home, after_a_turn, 70, ago=9, reset=RESET + HOUR)
+    assert "limit" not in home.hook(after_a_turn, "Stop")
 
 
 def test_without_a_reading_from_before_the_turn_nothing_is_claimed(home, chat):
@@ -150,3 +156,29 @@ def test_the_end_of_a_turn_waits_for_the_line_to_see_the_last_reply(
     monkeypatch.setattr("time.sleep", lambda seconds: show(home, after_a_turn, 44, ago=9))
     said = home.hook(after_a_turn, "Stop", env={"CLAUDE_CODE_SESSION_ID": "chat"})
     assert "took 4% of" in said
+
+
+def test_a_rise_over_a_pause_is_spread_over_the_pause(home, chat):
+    show(home, chat.turn(40_000, 2 * HOUR), 20, ago=2 * HOUR)
+    assert show(home, chat.turn(41_000), 70) == "5h 70%, full in ~1h"
+
+
+def test_a_burst_after_a_pause_is_not(home, chat):
+    show(home, chat.turn(40_000, 2 * HOUR), 20, ago=2 * HOUR)
+    show(home, chat.turn(41_000, 10 * MINUTE), 21, ago=10 * MINUTE)
+    assert show(home, chat.turn(42_000), 41) == "5h 41%, full in ~29m"
+
+
+@pytest.mark.parametrize("other_reset", [RESET - HOUR, RESET + HOUR])
+def test_two_accounts_whose_weeks_end_together_each_show_their_own(home, chat, other_reset):
+    other = home.chat("other").begin(ago=100)
+    show(home, chat.turn(40_000, ago=60), 90, ago=59)
+    assert show(home, other, 10, reset=other_reset) == ""
+    assert show(home, other.turn(40_000, ago=5), 11, reset=other_reset) == ""
+    assert show(home, chat, 90).startswith("5h 90%")
+
+
+def test_the_limits_go_when_the_replies_no_longer_bring_any(home, chat):
+    show(home, chat, 90, ago=60)
+    assert "5h 90%" in home.line(chat)
+    assert "5h" not in home.line(home.payload(chat.turn(40_000), prompt_cache={"ttl": "5m"}))

@@ -189,3 +189,11 @@ def test_an_earlier_count_is_then_only_an_estimate(home, chat):
 def test_a_write_of_both_ttls_goes_by_its_larger_part(home, chat, one_hour, ttl):
     split = {"ephemeral_1h_input_tokens": one_hour, "ephemeral_5m_input_tokens": 1000 - one_hour}
     assert home.read(chat.turn(90_000, cache_creation=split)).cache.ttl == ttl
+
+
+def test_which_model_a_proxy_puts_in_is_remembered_across_a_resume(home):
+    chat = home.chat(version="2.1.76")
+    home.line(home.payload(chat, 0, OPUS))
+    home.line(home.payload(chat.turn(150_000, ago=20, model=SONNET), 150_000, OPUS))
+    home.hook(chat, "SessionStart", source="resume")
+    assert home.read(home.payload(chat, 150_000, OPUS)).cache.state == "warm"

@@ -83,3 +83,21 @@ def test_not_a_prompt_queued_during_a_long_tool_call(home, cold):
     assert "decision" not in send(
         home, cold.reply(250_000, HOUR, message={"stop_reason": "tool_use"})
     )
+
+
+def test_a_turn_that_was_cut_off_is_over_once_the_chat_is_resumed(home, cold):
+    cold.reply(250_000, HOUR, message={"stop_reason": "tool_use"})
+    home.hook(cold, "SessionStart", source="resume")
+    home.line(cold, later=1)
+    assert "decision" in send(home, cold, later=5)
+
+
+@pytest.mark.parametrize(("ago", "is_held"), [(30, False), (HOUR, True)])
+def test_or_once_its_prompt_has_long_gone_unanswered(home, cold, ago, is_held):
+    assert ("decision" in send(home, cold.prompt(ago=ago))) == is_held
+
+
+def test_after_a_change_of_model_the_advice_is_to_undo_it(home, chat):
+    home.line(home.payload(chat.turn(250_000), 250_000, "claude-fable-5-2"))
+    advice = send(home, chat)["reason"].splitlines()[1]
+    assert advice == "Undo the change to keep the cache: with it, rewriting costs $2.50."

@@ -237,3 +237,10 @@ def test_old_state_is_pruned_and_nothing_else(home, chat):
     home.hook(home.chat("next").turn(250_000))
     left = {path.name for path in home.state.rglob("*.*")}
     assert left == {"chat-next.json", "history.sqlite", "notes.txt", ".lock", ".gitignore"}
+
+
+def test_a_reply_that_outlasts_the_cache_is_no_break(home, chat):
+    chat.prompt(ago=400).reply(250_000)
+    assert "cold (expired)" in home.line(chat)
+    assert "The cache expired 1m ago." in home.hook(chat, "Stop")
+    assert home.hook(chat, later=5) is None

@@ -70,7 +70,7 @@ def test_a_rebuild_after_a_long_tool_call_is_reported_once(home, running):
     assert tools(home, running).splitlines() == [
         "[ctx-guard] The cache was rebuilt in this turn (expired): 149k, $0.72 extra."
         " This turn: $0.81 so far.",
-        "Run slow commands in the background, so that no wait outlasts the cache.",
+        "Answer dialogs sooner, and run slow commands in the background.",
     ]
     assert tools(home, running) is None
     assert tools(home, round_of(running, 152_000)) is None
@@ -132,3 +132,32 @@ def test_turning_fast_mode_on_is_named_as_the_cause(home, running):
     round_of(running, 150_000, ago=30)
     said = tools(home, round_of(running, 151_000, write=150_000, speed="fast"))
     assert "(fast mode turned on)" in said and "cheapest in a new" in said
+
+
+def test_no_turn_is_stopped_for_a_compaction_that_the_client_is_about_to_make(home, running):
+    home.write_settings({"autoCompactWindow": 233_000})
+    news, advice, _ = tools(home, round_of(running, 205_000)).splitlines()
+    assert "205k (5.9x). Claude Code will compact by itself before the next request." in news
+    assert advice == "Carry on and let it. Esc stops the turn."
+    assert home.hook(running.result().reply(206_000), "Stop") is None
+
+
+def test_a_rebuild_by_a_turns_first_request_is_reported_if_nothing_foretold_it(home, chat):
+    chat.turn(180_000, ago=30).turn(181_000, write=181_000)
+    assert "rebuilt in this turn (unknown): 180k" in home.hook(chat, "Stop")
+    assert home.hook(chat, "Stop") is None
+
+
+def test_but_not_after_a_change_of_model_or_a_resume_notice(home, chat):
+    chat.turn(150_000, ago=30).turn(151_000, ago=20, write=151_000, model="claude-sonnet-5-6")
+    assert home.hook(chat, "Stop") is None
+    assert home.hook(chat, "SessionStart", source="resume")
+    assert home.hook(chat.turn(152_000, write=152_000, model="claude-sonnet-5-6"), "Stop") is None
+
+
+def test_a_change_of_thinking_is_named_as_the_cause(home, running):
+    for ago, kind, write in (30, "adaptive", 1000), (20, "disabled", 150_000):
+        logged = {"type": "api-request", "id": kind, "params": {"thinking": {"type": kind}}}
+        running.result(ago=ago).line(logged)
+        running.reply(150_000, ago, write=write, message=BUSY, record={"requestRef": kind})
+    assert "(thinking changed)" in tools(home, running)
