@@ -160,3 +160,7 @@ EMPTY_THE_BOX = (
     "To type a command, empty the box first with Ctrl+S: it comes back.",
     "Para un comando, vacía antes el cuadro con Ctrl+S: luego vuelve.",
 )
+HISTORY_STOPPED = (
+    "Run `ctxcore install`: Python has changed, so no history is being kept.",
+    "Ejecuta `ctxcore install`: Python ha cambiado y no se está guardando el historial.",
+)

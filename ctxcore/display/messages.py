@@ -44,6 +44,10 @@ def hold(reading: Reading) -> str:
     return "\n".join([head, first_advice, *rows, say(phrases.HELD), say(phrases.EMPTY_THE_BOX)])
 
 
+def history_stopped(language: str) -> str:
+    return PREFIX + Words(language)(phrases.HISTORY_STOPPED)
+
+
 def limit_share(turn: Turn) -> str:
     """Such as "~4%"."""
     points = turn.limit_points or 0

@@ -27,6 +27,8 @@ def answer(call: Call) -> str:
         _keep_history(call)
     if payload.event == END and payload.cleared and payload.session:
         _record_the_clearing(call)
+    if payload.event == START and payload.source == "startup":
+        return _about_the_history(call)
     if payload.answered:
         return ""
     text, holds = message(call)
@@ -95,6 +97,18 @@ def _keep_history(call: Call) -> None:
         keep_history.start_if_due(call.config, payload.event, payload.transcript_path, call.now)
     except OSError as error:
         call.problems.append(f"history: {error}")
+
+
+def _about_the_history(call: Call) -> str:
+    """The run fails unseen, and what it misses is lost once the client deletes it."""
+    from ctxcore.scripts import keep_history
+
+    config = call.config
+    if config.quiet or not config.history or not keep_history.python_has_changed():
+        return ""
+    from ctxcore.display import messages
+
+    return jsonio.dump({"systemMessage": messages.history_stopped(config.language)}).decode()
 
 
 def _record_the_clearing(call: Call) -> None:

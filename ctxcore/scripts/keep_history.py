@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 
-from ctxcore import system
+from ctxcore import bundle, system
 from ctxcore.config import Config
 from ctxcore.system import os
 
@@ -27,7 +27,14 @@ def last_run(config: Config) -> float | None:
     return _modified(f"{config.state_dir}/{STAMP}")
 
 
-def is_due(config: Config, transcript_path: str, now: float) -> bool:
+def python_has_changed() -> bool:
+    """Whether this is an installed copy, made for another Python. Its packages no longer load."""
+    package = _package()
+    is_installed = system.exists(package + "/../installs.json")
+    return is_installed and not system.exists(f"{package}/{bundle.file_name(bundle.HOOK)}")
+
+
+def _is_due(config: Config, transcript_path: str, now: float) -> bool:
     """Whether any chat has changed since the last run."""
     since = last_run(config) or 0
     if since > now:  # the clock was set back
@@ -50,13 +57,16 @@ def _environment_if_due(config: Config, transcript_path: str, now: float) -> dic
 
     env = environment.without_project(config.env, os.getcwd())
     own = Config(environment.with_user_settings(env))
-    return env if is_due(own, transcript_path, now) else None
+    return env if _is_due(own, transcript_path, now) else None
 
 
 def _command() -> list[str]:
     """`ctxcore history`, from this very copy of the package."""
-    package = system.split(sys.modules["ctxcore"].__file__ or "")[0]
-    return [sys.executable, "-E", package + "/__main__.py", "history", "--quiet"]
+    return [sys.executable, "-E", _package() + "/__main__.py", "history", "--quiet"]
+
+
+def _package() -> str:
+    return system.split(sys.modules["ctxcore"].__file__ or "")[0]
 
 
 def _modified(path: str) -> float | None:
