@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from ctxcore.config import Config
     from ctxcore.jsonio import Object
 
-USER, PROJECT, LOCAL, MANAGED = "user", "project", "local", "managed"
+USER = "user"
+PROJECT = "project"
+LOCAL = "local"
+MANAGED = "managed"
 MANAGED_FOLDERS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": "C:/Program Files/ClaudeCode",

@@ -11,6 +11,7 @@ import time
 
 from ctxcore import jsonio, state_folder, system
 from ctxcore.config import parse_number
+from ctxcore.live import state
 from ctxcore.locks import FolderLock
 from ctxcore.system import os
 
@@ -66,7 +67,7 @@ def rows(
         return ""
     try:
         try:
-            state_folder.prepare(config.state_dir, "sessions")
+            state_folder.prepare(config.state_dir, state.FOLDER)
             output = _Runs(stem, now, problems).output(options, stdin, payload, config.env)
         except OSError as error:
             problems.append(f"state: {error}")

@@ -151,7 +151,8 @@ def _plain_at(command: str, word: re.Match[str], script: str) -> Call | None:
     script_path = _unquote(arguments["script"])
     if not (mentions(script_path, script) and script_path.endswith(script)):
         return None
-    start, end = word.start(), arguments.end()
+    start = word.start()
+    end = arguments.end()
     theirs = _read_options(arguments["options"])
     return Call(command[:start], command[start:end], command[end:], theirs, python, script_path)
 

@@ -362,3 +362,38 @@ def test_the_copy_outlives_its_clone_and_runs_from_bytecode(home, real_packages)
 
 def test_the_plugin_registers_the_same_events():
     assert set(saved(ROOT / ".claude-plugin/plugin.json")["hooks"][1]) == set(hook_entries.EVENTS)
+
+
+def test_a_new_session_is_told_when_the_copy_was_made_for_another_python(home):
+    home.cli("install")
+    copy = home.config / runtime.FOLDER
+
+    def said(**env):
+        payload = b'{"hook_event_name": "SessionStart", "source": "startup", "session_id": "a"}'
+        env = {"CTX_GUARD_HISTORY": "1", **env}
+        return home.spawn("-ES", copy / "hook.py", stdin=payload, **env).out
+
+    assert said() == ""
+    for path in copy.glob("ctxcore/bundle.*.bin"):
+        path.unlink()
+    assert "Run `ctxcore install`: Python has changed" in said()
+    assert "Python ha cambiado" in said(CTX_GUARD_LANG="es")
+    assert said(CTX_GUARD_HISTORY="0") == said(CTX_GUARD_QUIET="1") == ""
+
+
+def test_a_chat_without_a_reply_says_nothing_about_the_client(home):
+    os.utime(home.chat("old", version="2.1.76").begin().prompt().path, (1, 1))
+    home.chat("new").prompt()
+    home.cli("install")
+    assert "PostToolBatch" not in saved(home.settings)["hooks"]
+
+
+def test_the_copy_can_install_itself_again(home, real_packages):
+    home.cli("install")
+    copy = runtime.Runtime(str(home.config))
+    before = files_in(copy.folder / "ctxcore")
+    other_bundle = copy.folder / "ctxcore/bundle.hook.cpython-38.bin"
+    other_bundle.touch()
+    ran = home.spawn(copy.main, "install", PYTHONPATH="")
+    assert ran.status == 0 and "(no change)" in ran.out
+    assert files_in(copy.folder / "ctxcore") == before and not list(copy.folder.glob(".new-*"))

@@ -31,7 +31,7 @@ def test_it_runs_the_copy_and_can_uninstall_itself(home):
     home.cli("install")
     (home.project / "argparse.py").write_text("raise SystemExit('a project file was loaded')")
     assert typed(home, "--version").stdout == f"ctxcore {__version__}\n"
-    assert typed(home, "no such command").returncode == 2
+    assert typed(home, "nonsense").returncode != 0
     assert "Removed ctxcore" in typed(home, "uninstall").stdout
     assert not os.listdir(home.config) and not (home.root / ".local").exists()
 

@@ -63,6 +63,13 @@ def test_the_files_style_is_kept_but_for_a_bom(home):
     assert home.settings.read_bytes() == '{\r\n\t"name": "ñ \\ud83d",\r\n\t"n": 1\r\n}\r\n'.encode()
 
 
+def test_a_plain_file_stays_plain(home):
+    home.settings.write_bytes(b'{\n    "a": 1\n}')
+    with editing(home) as edit:
+        edit.save({"a": 2})
+    assert home.settings.read_bytes() == b'{\n    "a": 2\n}\n'
+
+
 def test_a_change_by_another_program_meanwhile_is_not_overwritten(home):
     home.write_settings({"model": "opus"})
     with editing(home) as edit, pytest.raises(UserError, match="changed by another program"):
@@ -200,3 +207,15 @@ def test_a_file_that_git_already_ignores_needs_no_rule(home):
     home.cli("install", "--project")
     after = files_in(home.project / ".git"), (home.project / ".git/info/exclude").read_text()
     assert after == before
+
+
+@pytest.mark.posix
+def test_a_repository_without_a_list_of_its_own_gets_one(home):
+    git(home.project, "init", "--template=")
+    home.cli("install", "--project")
+    assert what_git_takes(home.project) == ""
+
+
+def test_a_project_install_needs_no_git(home, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    assert home.cli("install", "--project").status == home.cli("uninstall", "--project").status == 0

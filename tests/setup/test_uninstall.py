@@ -6,6 +6,7 @@ import pytest
 
 from ctxcore.setup import entries, runtime
 from tests.setup.support import (
+    THEIR_HOOK,
     THEIRS,
     backups,
     change,
@@ -109,3 +110,58 @@ def test_what_tune_set_stays_and_is_named(home):
     assert "`tune` set stays in the file: autoCompactWindow\n" in home.cli("uninstall").out
     assert saved(home.settings) == {"autoCompactWindow": 233_000}
     assert (home.config / "ctxcore-backups/tuned.json").exists()
+
+
+def test_a_hook_that_the_user_put_in_our_group_stays(home):
+    home.cli("install")
+    values = saved(home.settings)
+    values["hooks"]["Stop"][0]["hooks"] += THEIR_HOOK["hooks"]
+    home.write_settings(values)
+    home.cli("uninstall")
+    assert saved(home.settings) == {"hooks": {"Stop": [THEIR_HOOK]}}
+
+
+@pytest.mark.parametrize("deleted", ["statusLine", "hooks"])
+def test_half_an_install_is_still_not_the_original(home, deleted):
+    home.cli("install")
+    values = saved(home.settings)
+    del values[deleted]
+    home.write_settings(values)
+    home.cli("install")
+    home.write_settings(values)
+    assert "Removed" in home.cli("uninstall").out and not home.settings.exists()
+
+
+def test_a_choice_is_forgotten_with_its_install(home):
+    home.cli("install")
+    home.cli("install", "--project", "--line", "skip")
+    home.cli("uninstall", "--project")
+    home.cli("install", "--project")
+    assert "statusLine" in saved(local_settings(home.project))
+
+
+def test_a_line_with_ours_deep_inside_goes_back_to_none(home):
+    home.cli("install")
+    change(home, **line_of("echo $(python3 ~/.claude/ctxcore-runtime/statusline.py)"), n=1)
+    home.cli("uninstall")
+    assert saved(home.settings) == {"n": 1}
+
+
+def test_a_line_that_had_ours_inside_before_the_install_keeps_its_edits(home):
+    nested = "echo $(python3 ~/ctxcore/statusline.py)"
+    home.write_settings(line_of(nested))
+    home.cli("install")
+    change(home, **line_of(nested + " edited"))
+    home.cli("uninstall")
+    assert saved(home.settings) == line_of(nested + " edited")
+
+
+@pytest.mark.parametrize("line", [line_of("echo newer"), {}])
+def test_a_line_that_has_since_replaced_ours_stays(home, line):
+    home.write_settings(THEIRS)
+    home.cli("install")
+    values = saved(home.settings)
+    del values["statusLine"]
+    home.write_settings({**values, **line})
+    home.cli("uninstall")
+    assert saved(home.settings).get("statusLine") == line.get("statusLine")

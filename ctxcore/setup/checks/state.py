@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from ctxcore import locks, log
 from ctxcore.config import PREFIX
 from ctxcore.display import formats, segments
+from ctxcore.live import state
 from ctxcore.scripts import keep_history
 from ctxcore.setup.checks.finding import Finding, failure, note, ok
 from ctxcore.setup.checks.survey import Survey
@@ -60,7 +61,7 @@ def _state_dirs(survey: Survey) -> list[str]:
 
 
 def _probe(state_dir: str) -> Finding:
-    sessions = os.path.abspath(state_dir + "/sessions")
+    sessions = os.path.abspath(f"{state_dir}/{state.FOLDER}")
     nearest = sessions
     while not os.path.exists(nearest) and nearest != os.path.dirname(nearest):
         nearest = os.path.dirname(nearest)
