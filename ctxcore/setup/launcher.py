@@ -73,6 +73,7 @@ class Launcher:
                 copies = _copies(path)
                 if copies == [self._copy]:
                     path.unlink()
+                    files.remove_drafts(folder)
                     self._remove_if_empty(folder)
                 elif self._copy in copies:
                     self._write(path, [copy for copy in copies if copy != self._copy])

@@ -98,7 +98,15 @@ def fetch(copy: Runtime, env: Mapping[str, str]) -> None:
 
 def by_hand(copy: Runtime) -> str:
     """The same fetch, with all of pip's patience."""
-    pip = [runtime.interpreter(), "-m", "pip", "install", "--target", str(folder(copy))]
+    pip = [
+        runtime.interpreter(),
+        "-m",
+        "pip",
+        "install",
+        "--upgrade",
+        "--target",
+        str(folder(copy)),
+    ]
     return shell.join([*pip, *REQUIRED])
 
 

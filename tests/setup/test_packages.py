@@ -92,7 +92,9 @@ def test_with_no_network_the_rest_is_installed_and_what_is_missing_is_said(home,
     ran = home.cli("install")
     assert ran.status == 0 and entries.is_installed(saved(home.settings))
     assert "No matching distribution" in ran.out and "no history is kept" in ran.out
-    assert "pip install --target" in ran.out and not os.listdir(packages.folder(copy).parent)
+    assert "pip install --upgrade --target" in ran.out and not os.listdir(
+        packages.folder(copy).parent
+    )
     assert "no history is kept" in home.cli("doctor").out
 
 

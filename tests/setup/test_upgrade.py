@@ -1,10 +1,16 @@
 """Upgrading the installations that version 0.1.0 wrote."""
 
+import itertools
 import json
+import os
+import shutil
+import subprocess
+import sys
 
 import pytest
 
 from ctxcore.setup import hook_entries
+from tests.conftest import ROOT
 from tests.setup.support import (
     BEFORE_0_1,
     SECRET,
@@ -92,3 +98,51 @@ def test_settings_from_another_home_and_python_are_taken_over(home, chat):
     assert "/opt/homebrew/bin/python3 is gone" in home.cli("doctor").out
     home.cli("install")
     assert rows(home, chat) == ["MINE", "35k"] and "/Users/me" not in home.settings.read_text()
+
+
+def dies_at_step(step, *words, home):
+    """Runs a command in a process that is killed just before its nth change to a file."""
+    process = os.fork()
+    if process:
+        return os.waitpid(process, 0)[1] != 0
+    steps = itertools.count()
+
+    def kill(event, details):
+        is_a_change = event in ("os.rename", "os.remove", "shutil.rmtree")
+        inside_a_removal = event == "os.remove" and details[1] != -1
+        if is_a_change and not inside_a_removal and next(steps) == step:
+            os._exit(9)
+
+    try:
+        sys.addaudithook(kill)
+        home.cli(*words)
+    finally:
+        os._exit(0)
+
+
+@pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+@pytest.mark.parametrize("command", ["install", "uninstall"])
+def test_a_run_that_is_killed_at_any_step_loses_nothing(home, command):
+    for step in itertools.count():
+        shutil.rmtree(home.config)
+        restore_0_1(home, "user")
+        if command == "uninstall":
+            home.cli("install")
+        if not dies_at_step(step, command, home=home):
+            break
+        assert "echo MINE" in line_command(home.settings)
+        assert home.cli("install").status == home.cli("uninstall").status == 0
+        assert home.settings.read_bytes() == BEFORE_0_1, step
+        assert not list(home.root.rglob("*ctxcore*")), step
+    assert step > 5
+
+
+def test_two_upgrades_at_once(home, chat, real_packages):
+    restore_0_1(home, "user")
+    argv = [sys.executable, ROOT / "ctxcore/__main__.py", "install"]
+    runs = [subprocess.Popen(argv, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    said = [run.communicate()[0] for run in runs]
+    assert [run.returncode for run in runs] == [0, 0] and "Could not" not in "".join(said)
+    assert rows(home, chat) == ["MINE", "35k"] and home.cli("doctor").status == 0
+    home.cli("uninstall")
+    assert home.settings.read_bytes() == BEFORE_0_1
