@@ -37,16 +37,19 @@ def question(reading: Reading) -> str:
 
 
 def choices(reading: Reading) -> dict[str, str]:
-    """The label of each answer. A fresh start that would be no smaller is not offered."""
+    """Each answer by its label. A fresh start that would be no smaller is not offered."""
     say = Words(reading.config.language)
-    labels = {
-        option.name: _label(reading, option, say)
-        for option in advice.of(reading).options
+    advised = advice.of(reading)
+    answers = {
+        _label(reading, option, say): option.name
+        for option in advised.options
         if option.saves or option.name == advice.CONTINUE
     }
-    if len(labels) == 1:  # the client would fill the list up with "Yes" or "No"
-        labels[CANCEL] = say(phrases.KEEP_IT)
-    return labels
+    if advised.action == advice.UNDO:
+        answers[say(phrases.KEEP_IT_TO_UNDO)] = CANCEL
+    elif len(answers) == 1:  # the client would fill the list up with "Yes" or "No"
+        answers[say(phrases.KEEP_IT)] = CANCEL
+    return answers
 
 
 def _label(reading: Reading, option: advice.Option, say: Words) -> str:

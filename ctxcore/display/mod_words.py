@@ -75,6 +75,10 @@ CHOICES = {
     advice.CLEAR: ("Clear, with a hand-over", "Vaciar y resumir"),
 }
 KEEP_IT = ("Keep it in the box", "Dejarlo en el cuadro de texto")
+KEEP_IT_TO_UNDO = (
+    "Keep it in the box: undoing the change keeps the cache",
+    "Dejarlo en el cuadro: si deshaces el cambio, conservas la caché",
+)
 PRICED = ("{choice}: {now}, then {later} a request", "{choice}: {now} y luego {later}/petición")
 CANCELLED = ("not sent. It is back in the box.", "sin enviar. Sigue en el cuadro de texto.")
 COMPACTING = (

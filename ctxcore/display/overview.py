@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ctxcore.live.overview import Entry
 
 _INDENT = "  "
+_NOT_KNOWN = "?"  # behind a gateway whose replies give no token counts
 _SHORT_ID = 8  # `status` takes the beginning of an id
 _ROOM_FOR_IDS = 80
 _LONGEST_TITLE = 60
@@ -87,7 +88,7 @@ def _identity(entry: Entry, say: Words) -> list[str]:
     return [
         projects.shown_name(entry.directory, reading.config.home),
         formats.cut(entry.title, _LONGEST_TITLE) or say(phrases.UNTITLED),
-        formats.tokens(reading.context or 0, reading.estimated),
+        formats.tokens(reading.context, reading.estimated) if reading.context else _NOT_KNOWN,
     ]
 
 
@@ -99,8 +100,10 @@ def _cache(entry: Entry, say: Words) -> str:
 
 
 def _cost(entry: Entry, usd: float | None, say: Words) -> str:
+    if not entry.reading.context:
+        return _NOT_KNOWN
     if usd is None:
-        return say(words.TOKENS, size=formats.tokens(entry.reading.context or 0))
+        return say(words.TOKENS, size=formats.tokens(entry.reading.context))
     return formats.estimate(formats.usd(usd), entry.reading.rewrite_estimated)
 
 
@@ -112,9 +115,10 @@ def _total(entries: list[Entry], say: Words) -> str:
     if priced:
         usd = formats.usd(sum(reading.cold_usd or 0 for reading in priced))
         parts.append(formats.estimate(usd, any(reading.rewrite_estimated for reading in priced)))
-    if unpriced:
-        tokens = sum(reading.context or 0 for reading in unpriced)
+    if tokens := sum(reading.context or 0 for reading in unpriced):
         parts.append(say(words.TOKENS, size=formats.tokens(tokens)))
+    if not all(reading.context for reading in unpriced):
+        parts.append(say(phrases.UNKNOWN_AMOUNT))
     return " + ".join(parts)
 
 

@@ -14,6 +14,7 @@ WARM = (
     "Warm, and perhaps open: {cost} at risk after a break",
     "Con caché, y quizá abiertos: {cost} en juego tras una pausa",
 )
+UNKNOWN_AMOUNT = ("an unknown amount", "un importe desconocido")
 HEADINGS = {
     overview.CLOSED: ("Closed", "Cerrados"),
     overview.CLEARED: ("Cleared", "Vaciados"),
@@ -45,5 +46,6 @@ ACTIONS = {
     advice.CONTINUE: ("leave it", "déjalo"),
     advice.COMPACT: ("/compact", "/compact"),
     advice.CLEAR: ("/clear", "/clear"),
+    advice.UNDO: ("switch back", "deshazlo"),
     advice.LEAVE_IT_TO_THE_CLIENT: ("compacts", "se compacta"),
 }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ctxcore import system
 from ctxcore.claude import conversations, git, turns
 from ctxcore.jsonio import items, obj, text
 
@@ -81,11 +80,10 @@ def _change_task(call: turns.ToolCall, subjects: dict[str, str], closed: set[str
 
 
 def _subagent_edits(transcript: str) -> list[turns.ToolCall]:
-    folder = transcript.removesuffix(".jsonl") + "/subagents"
     calls = []
-    for _, name in reversed(system.files_by_age(folder, ".jsonl")):
+    for path in sorted(conversations.agent_files(transcript)):
         try:
-            history = turns.read(f"{folder}/{name}", _EDITORS, subagent=True)
+            history = turns.read(path, _EDITORS, subagent=True)
         except OSError:  # the main chat's hand-over is still worth having
             continue
         calls += [call for turn in history for call in turn.calls]

@@ -54,7 +54,7 @@ class Entry:
         reading = self.reading
         advised = advice.of(reading)
         if advised.cold:
-            return advice.CLEAR if advised.action == advice.UNDO else advised.action
+            return advised.action
         if reading.compacts_in is not None:
             return advice.LEAVE_IT_TO_THE_CLIENT
         is_worth_it = reading.heavy and advised.compact.saves and not reading.facts.uncached
@@ -77,7 +77,7 @@ class Overview:
                 self.has_more = True
                 continue
             entry = self._read(path, config_in, now)
-            if entry and entry.reading.context:
+            if entry and (entry.reading.context or entry.reading.facts.unmetered):
                 self._add(entry)
                 if entry.state != OPEN:
                     others -= 1

@@ -133,9 +133,9 @@ async function relay($, e, next) {
   return next({ ...e, ...answer?.mark })
 }
 
-function ask($, question) {
-  return $.ui.ask(question.text, question).then(
-    (label) => ({ choice: question.choices[question.options.indexOf(label)] }),
+function ask($, { text, header, choices }) {
+  return $.ui.ask(text, { header, options: Object.keys(choices) }).then(
+    (label) => ({ choice: choices[label] }),
     (error) => ({ error: String(error) }),
   )
 }

@@ -7,7 +7,7 @@ from ctxcore.fields import Fields
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Mapping, Sequence
 
 
 class Command(Fields):
@@ -35,8 +35,7 @@ class Draft(Fields):
 class Question(Fields):
     header: str = ""
     text: str = ""
-    options: Sequence[str] = ()
-    choices: Sequence[str] = ()  # the name that each option is reported by
+    choices: Mapping[str, str] = {}  # each label, and the name that it is reported by
 
 
 class Mark(Fields):

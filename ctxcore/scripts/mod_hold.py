@@ -43,12 +43,10 @@ def _ask(call: Call, event: ModEvent, result: Answer) -> None:
     chat = chats.read(payload, call.config, call.now)
     reading = chat.reading
     if reading.occasion.prompt_comes_back and alerts.should_hold(reading, chat.memory.said):
-        labels = mod_messages.choices(reading)
         result.question = Question(
             header=_HEADER,
             text=mod_messages.question(reading),
-            options=list(labels.values()),
-            choices=list(labels),
+            choices=mod_messages.choices(reading),
         )
 
 

@@ -126,6 +126,15 @@ def test_a_model_without_a_price_adds_tokens_to_the_total(home):
     assert home.cli("chats").out.startswith("Open: $1.25 + 100k tokens at risk")
 
 
+def test_a_chat_whose_replies_give_no_counts_is_listed_with_no_size(home):
+    zeros = {"usage": {"input_tokens": 0, "output_tokens": 0}}
+    opened(home, home.chat().turn(3, message=zeros))
+    heading, _, row = home.cli("chats").out.splitlines()
+    assert heading.startswith("Open: an unknown amount at risk")
+    assert row.split()[-5:] == ["?", "unknown", "?", "leave", "it"]
+    assert home.json("chats")[0]["context"] is None
+
+
 @pytest.mark.parametrize("language", ["en", "es"])
 @pytest.mark.parametrize("columns", [60, 80, 120])
 def test_rows_fit_the_terminal_and_stay_text(home, day, monkeypatch, language, columns):

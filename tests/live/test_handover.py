@@ -100,7 +100,7 @@ def test_only_what_the_user_typed_counts_as_asked(home):
 
 def test_files_that_a_subagent_edited_are_listed(home):
     chat = home.chat("main").prompt("delegate")
-    helper = Chat(chat.path.with_suffix("") / "subagents/agent-1.jsonl", side=True)
+    helper = Chat(chat.path.with_suffix("") / "subagents/workflows/a/agent-1.jsonl", side=True)
     uses(helper.prompt("errand"), "Edit", {"file_path": "/theirs.py"})
     assert "- Files edited: /theirs.py\n" in drafted(chat)
     assert "errand" not in drafted(chat)

@@ -38,18 +38,17 @@ def test_each_choice_has_its_price(mod):
     assert submit(mod)["question"] == {
         "header": "ctxcore",
         "text": "250k, cold (idle 2h): this prompt rewrites it all. What now?",
-        "options": [
-            "Send it: $1.25, then $0.05 a request",
-            "Compact first: ~$1.63, then $0.01 a request",
-            "Clear, with a hand-over: ~$0.35, then $0.01 a request",
-        ],
-        "choices": ["continue", "compact", "clear"],
+        "choices": {
+            "Send it: $1.25, then $0.05 a request": "continue",
+            "Compact first: ~$1.63, then $0.01 a request": "compact",
+            "Clear, with a hand-over: ~$0.35, then $0.01 a request": "clear",
+        },
     }
 
 
 def test_a_small_chat_is_offered_no_fresh_start(home, chat):
     mod = Mod(home, chat, {"CTX_GUARD_HOLD_USD": "0.01"})
-    assert submit(mod)["question"]["choices"] == ["continue", "cancel"]
+    assert list(submit(mod)["question"]["choices"].values()) == ["continue", "cancel"]
     assert "drop" in mod.send("reply", choice="cancel")
 
 
@@ -100,3 +99,10 @@ def test_a_clear_that_failed_drafts_nothing_of_an_earlier_one(home, mod):
     mod.fields["ended"] = {"reason": "clear", "path": str(home.chat("earlier").begin().path)}
     mod.send("reply", choice="clear")
     assert "draft" not in mod.send("ran", command="clear")
+
+
+def test_after_a_switch_of_model_the_way_back_is_offered(home, chat):
+    mod = Mod(home, chat.turn(250_000, ago=10, model="claude-sonnet-5-6"), ON)
+    choices = submit(mod)["question"]["choices"]
+    assert choices["Keep it in the box: undoing the change keeps the cache"] == "cancel"
+    assert len(choices) == 4  # the most that the client takes
