@@ -113,6 +113,8 @@ class Scanner:
         message = line.message
         if row is None or message is None or message.usage is None:
             return False
+        if message.model == requests.SYNTHETIC or line.is_api_error_message:
+            return False
         if row.id == message.id:
             if self._usage is None or carry.between == records.TYPED:
                 return False

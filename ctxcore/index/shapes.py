@@ -110,8 +110,6 @@ def row_of(line: Line, message: Message, usage: Usage) -> Row | None:
     has_input = write or usage.cache_read_input_tokens or usage.input_tokens
     if not (has_input and message.id and line.uuid and ended) or write_1h > write:
         return None
-    if message.model == requests.SYNTHETIC or line.is_api_error_message:
-        return None
     # With one more keyword, CPython would build a dict for each call.
     return Row(
         id=message.id,

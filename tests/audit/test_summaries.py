@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from ctxcore.audit import summary
+from ctxcore.index.store import Index
 from tests.chat import HOUR, MINUTE, NOW, OPUS, stamp, usage
 from tests.conftest import ROOT
 from tests.index.helpers import counts, totals
@@ -18,6 +19,11 @@ def test_a_repeat_run_adds_nothing_up_again(home, chat, monkeypatch):
     before = totals(home)
     monkeypatch.setattr(summary, "days_of", None)
     assert totals(home) == before
+
+
+def test_a_new_transcript_is_added_up_as_it_is_read(home, chat, monkeypatch):
+    monkeypatch.setattr(Index, "rows", None)
+    assert totals(home)["requests"] == 1
 
 
 def test_new_prices_of_ones_own_take_effect(home, chat):

@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest import mock
 
 import msgspec
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -100,6 +101,26 @@ def test_they_agree_whatever_one_value_is(script, data):
     fast, plain = read_both_ways(lines)
     assert_same_rows(fast.rows, plain.rows)
     assert fast.unreadable == plain.unreadable
+
+
+def with_one_value_changed(record):
+    for key, value in record.items():
+        odd = [None, "", 0, True, 10**6, 10**30, "<synthetic>", [], "1970-01-01T00:00:00Z"]
+        if isinstance(value, dict):
+            odd += with_one_value_changed(value)
+        yield from ({**record, key: other} for other in odd)
+        yield {name: other for name, other in record.items() if name != key}
+
+
+@pytest.mark.parametrize("number", [-2, -1], ids=["first line", "next line"])
+def test_they_agree_on_each_field_of_a_reply(number):
+    lines = lines_of([("result", 9), ("logged", 9), ("more", 1)])
+    record = {**json.loads(lines[number]), **MARKS, "isApiErrorMessage": False}
+    for changed in with_one_value_changed(record):
+        lines[number] = json.dumps(changed).encode() + b"\n"
+        for some in lines, lines[:-1]:
+            fast, plain = read_both_ways(some)
+            assert (fast.rows, fast.unreadable) == (plain.rows, plain.unreadable), changed
 
 
 def audit(home, config, state):

@@ -185,3 +185,13 @@ def test_of_three_copies_the_original_gets_the_request_and_the_fullest_usage(hom
     home.chat("b").turn(50_000, id="one", record={"forkedFrom": {"sessionId": "c"}})
     home.chat("c").turn(50_000, id="one")
     assert (counts(home, "conversation"), totals(home)["output_tokens"]) == ({"c": 1}, 900)
+
+
+@pytest.mark.parametrize("sides", [(False, True), (True, False)])
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_replay_in_the_same_file_counts_for_the_main_thread(home, chat, sides, apart):
+    for side in sides:
+        chat.reply(50_000, id="one", record={"isSidechain": side})
+        if apart:
+            chat.reply(60_000, id="two")
+    assert totals(home)["subagent_requests"] == 0

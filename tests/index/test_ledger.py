@@ -107,6 +107,7 @@ def test_a_transcript_that_moves_to_another_folder_is_one_transcript(home, chat,
     chat.path.parent.rename(home.config / "projects/-work-shop")
     assert counts(home, "project") == {"~/app": 1}
     assert home.json("audit")["by_conversation"][0]["title"] == "go on"
+    assert len(scanned) == 1
 
 
 def test_another_chat_of_the_same_name_is_not_taken_for_a_moved_one(home, chat):

@@ -1,5 +1,7 @@
 """From the lines of a transcript to its rows."""
 
+import io
+
 import pytest
 
 from ctxcore.index import lines
@@ -97,3 +99,11 @@ def test_the_ttl_may_be_on_either_line(home, chat, ttls):
     for ttl in ttls:
         chat.reply(40_000, id="one", ttl=ttl)
     assert scanned(chat.path).rows[-1].ttl == 3600
+
+
+@pytest.mark.parametrize("size", range(13))
+def test_blocks_give_whole_lines_and_stop_where_they_are_told_to(monkeypatch, size):
+    content = b"a\nbbbbb\n\ncc\nnot this"
+    monkeypatch.setattr(lines, "_BLOCK", 4)
+    blocks = lines.blocks(io.BytesIO(content), size)
+    assert [line for block in blocks for line in block] == content[:size].splitlines(keepends=True)
