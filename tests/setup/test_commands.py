@@ -142,6 +142,7 @@ def test_their_line_gets_its_input_when_our_copy_is_broken(home, chat):
         ("echo top; OURS", ["top", "it's 2", "35k"], ["top", "it's 2"]),
         ("OURS && echo end", ["it's 2", "35k", "end"], ["it's 2", "end"]),
         ('echo "$(OURS)"', ["it's 2", "35k"], ["it's 2"]),
+        ("(OURS)", ["it's 2", "35k"], ["it's 2"]),
     ],
 )
 def test_an_edited_line_is_not_wrapped_again_and_can_be_uninstalled(
@@ -220,3 +221,16 @@ def test_nothing_written_around_our_call_is_lost(before, after):
     call = commands.find(command, "statusline.py")
     assert call is None or call.rewritten(call.text) == command
     assert isinstance(commands.words(before), list)
+
+
+@pytest.mark.parametrize("around", ["echo `{}`", "sh -c '{}'", "echo $({})"])
+def test_a_call_inside_quotes_or_brackets_cannot_be_cut_out(around):
+    command = around.format(" python3 /old/ctxcore/statusline.py ")
+    assert commands.find(command, "statusline.py") is None
+
+
+def test_a_script_of_the_users_that_does_not_call_ours_runs_beside_it(home):
+    (home.root / "line.sh").write_text("echo mine")
+    home.write_settings(line_of("sh ~/line.sh"))
+    home.cli("install")
+    assert entries.line_call(saved(home.settings)).theirs.command == "sh ~/line.sh"

@@ -141,7 +141,9 @@ def test_it_names_what_will_hide_it(home, project_settings, obstacle):
 
 
 def test_a_dry_run_writes_nothing_and_shows_no_secret(home):
-    home.write_settings({"env": {"TOKEN": "secret"}, "apiKeyHelper": "echo secret"})
+    adds_a_variable = {"type": "command", "command": "CTX_GUARD_HOURS=4 node ctx-guard.mjs"}
+    hooks = {"Stop": [{"hooks": [adds_a_variable]}]}
+    home.write_settings({"env": {"TOKEN": "secret"}, "apiKeyHelper": "echo secret", "hooks": hooks})
     before = home.settings.read_bytes()
     shown = home.cli("install", "--dry-run").out
     assert "statusline.py" in shown and "secret" not in shown.replace(str(home.root), "")
@@ -225,6 +227,9 @@ def test_the_mod_is_laid_out_and_left_untouched_by_another_install(home):
     os.utime(script, (1, 1))
     home.cli("install")
     assert script.stat().st_mtime == 1
+    script.write_text("// an earlier version")
+    home.cli("install")
+    assert script.read_bytes() == (ROOT / "ctxcore/mod/register.js").read_bytes()
 
 
 def test_a_skill_of_the_users_with_our_name_is_left_alone(home):
@@ -267,7 +272,12 @@ def test_the_ctx_guard_hooks_are_replaced_and_their_variables_kept(home):
 
 @pytest.mark.parametrize(
     "command",
-    ["node ctx-guard.mjs prompt && notify", "cp ctx-guard.mjs old", "node ctx-guard.mjs report"],
+    [
+        "node ctx-guard.mjs prompt && notify",
+        "cp ctx-guard.mjs old",
+        "cat ctx-guard.mjs",
+        "node ctx-guard.mjs report",
+    ],
 )
 def test_a_hook_that_does_more_than_ctx_guard_is_left_alone(home, command):
     home.write_settings({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
@@ -397,3 +407,14 @@ def test_the_copy_can_install_itself_again(home, real_packages):
     ran = home.spawn(copy.main, "install", PYTHONPATH="")
     assert ran.status == 0 and "(no change)" in ran.out
     assert files_in(copy.folder / "ctxcore") == before and not list(copy.folder.glob(".new-*"))
+
+
+def test_installs_in_two_scopes_leave_each_other_alone(home):
+    local = local_settings(home.project)
+    home.cli("install")
+    once = home.settings.read_bytes()
+    home.cli("install", "--project")
+    assert home.settings.read_bytes() == once and entries.is_installed(saved(local))
+    home.write_settings({}, local)  # the user takes ours out by hand
+    home.cli("install")
+    assert saved(local) == {}

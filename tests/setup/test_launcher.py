@@ -104,3 +104,19 @@ def test_it_serves_every_config_folder_until_the_last_is_uninstalled(home, monke
         monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(folder))
         home.cli("uninstall")
     assert not (home.root / USUAL).exists()
+
+
+def test_it_stays_where_it_is_and_goes_with_one_uninstall(home, monkeypatch):
+    put_on_path(home, monkeypatch, "bin")
+    home.cli("install")
+    put_on_path(home, monkeypatch, USUAL)
+    home.cli("install")
+    assert os.listdir(home.root / "bin") and not os.listdir(home.root / USUAL)
+    home.cli("uninstall")
+    assert not os.listdir(home.root / "bin")
+
+
+def test_a_folder_that_cannot_be_written_is_passed_over(home, monkeypatch):
+    put_on_path(home, monkeypatch, "go/bin")
+    monkeypatch.setattr(os, "access", lambda path, mode: False)
+    assert Launcher(Config(os.environ)).folder() == home.root / USUAL

@@ -219,3 +219,17 @@ def test_a_repository_without_a_list_of_its_own_gets_one(home):
 def test_a_project_install_needs_no_git(home, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert home.cli("install", "--project").status == home.cli("uninstall", "--project").status == 0
+
+
+@pytest.mark.posix
+def test_a_users_install_leaves_the_rules_of_a_dotfiles_repository_alone(home):
+    git(home.root, "init", "--template=")
+    home.cli("install")
+    assert not (home.root / ".git/info").exists()
+
+
+def test_saving_the_same_values_writes_nothing(home):
+    home.settings.write_bytes(b'{"a":1}')
+    with editing(home) as edit:
+        assert edit.save({"a": 1}) is None
+    assert home.settings.read_bytes() == b'{"a":1}' and not backups(home)

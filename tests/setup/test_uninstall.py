@@ -165,3 +165,37 @@ def test_a_line_that_has_since_replaced_ours_stays(home, line):
     home.write_settings({**values, **line})
     home.cli("uninstall")
     assert saved(home.settings).get("statusLine") == line.get("statusLine")
+
+
+@pytest.mark.parametrize("command", ["~/ctx-guard.mjs prompt", "node --no-warnings ctx-guard.mjs"])
+@pytest.mark.parametrize("since", ["nothing", "variable", "hook"])
+def test_ctx_guard_comes_back_once_and_later_changes_stay(home, command, since):
+    group = {"hooks": [{"type": "command", "command": "CTX_GUARD_HOURS=4 " + command}]}
+    home.write_settings({"hooks": {"Notification": [group]}})
+    home.cli("install")
+    values = {**saved(home.settings), "n": 1}
+    assert "Notification" not in values["hooks"]
+    if since == "variable":
+        values["env"]["CTX_GUARD_HOURS"] = "5"
+    if since == "hook":
+        values["hooks"]["Notification"] = [group]
+    home.write_settings(values)
+    home.cli("uninstall")
+    assert saved(home.settings)["hooks"] == {"Notification": [group]}
+    assert saved(home.settings).get("env") == (None if since == "nothing" else values["env"])
+
+
+def test_the_original_of_one_file_outlives_the_uninstall_of_another(home):
+    home.settings.write_bytes(UNTIDY)
+    home.cli("install")
+    home.cli("install", "--project")
+    home.cli("uninstall", "--project")
+    home.cli("uninstall")
+    assert home.settings.read_bytes() == UNTIDY
+
+
+def test_a_project_can_be_uninstalled_after_the_config_folder_is_gone(home):
+    home.cli("install", "--project")
+    shutil.rmtree(home.config)
+    home.cli("uninstall", "--project")
+    assert saved(local_settings(home.project)) == {}
