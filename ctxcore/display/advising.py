@@ -21,20 +21,21 @@ def lines(reading: Reading, advised: advice.Advice, say: Words) -> list[str]:
     if advised.action == advice.CLEAR:
         return _clear(reading, advised, say)
     if advised.action == advice.COMPACT_BEFORE_LEAVING:
-        return [leaving(reading, say), say(phrases.STAYING)]
+        return [_leaving(reading, advised.compact, say), say(phrases.STAYING)]
     if advised.action == advice.LEAVE_IT_TO_THE_CLIENT:
         time = formats.duration(reading.compacts_in or 0)
         return [say(phrases.CLIENT_COMPACTS_IDLE, time=time), say(phrases.STAYING)]
     return [_carry_on(reading, advised, say), say(phrases.NEW_TOPIC_OR_SUBAGENTS)]
 
 
-def leaving(reading: Reading, say: Words) -> str:
+def _leaving(reading: Reading, compact: advice.Option, say: Words) -> str:
     """For a cache that is about to expire."""
-    now = advice.of(reading).compact.now_usd
-    if now is None:
+    if compact.now_usd is None:
         return say(phrases.LEAVING_UNPRICED, cost=rewrite_cost(reading, say))
-    later = advice.once_expired(reading).compact.now_usd
-    return say(phrases.LEAVING, now=usd(reading, now), later=usd(reading, later))
+    later = advice.once_expired(reading).compact
+    return say(
+        phrases.LEAVING, now=whole_price(reading, compact), later=whole_price(reading, later)
+    )
 
 
 def rewrite_cost(reading: Reading, say: Words) -> str:

@@ -21,6 +21,8 @@ _BRIEFLY_SHOWN = 3
 _JUMPS_SHOWN = 3
 _INDENT = "  "
 _SEGMENTS_ON_TOP = ("context", "factor", "cache", "price", "autocompact")
+_WORTH_A_ROW = 1000
+_SMALLEST_JUMP = 3000
 # A source gets advice only if it is this large, in tokens and as a share of the context.
 _WORTH_ADVICE = 10_000
 _WORTH_ADVICE_SHARE = 0.1
@@ -44,15 +46,22 @@ def full(reading: Reading, details: Details, width: int | None = None) -> list[s
 def brief(reading: Reading, details: Details, width: int | None = None) -> list[str]:
     """At most 20 lines, none of them empty."""
     say = Words(reading.config.language)
-    view = segments.View(reading, Payload())
-    parts = (segments.REGISTRY[name](view) for name in _SEGMENTS_ON_TOP)
     return [
-        " · ".join(part.text for part in parts if part),
+        _top_row(reading, width),
         *_spend(reading, details, say),
         *(line for block in _advice(reading, say, width) for line in block),
         *_growth(details.growth, _BRIEFLY_SHOWN, say, width),
         *_jumps(reading, details.growth, say, width),
     ]
+
+
+def _top_row(reading: Reading, width: int | None) -> str:
+    view = segments.View(reading, Payload())
+    parts = [part for name in _SEGMENTS_ON_TOP if (part := segments.REGISTRY[name](view))]
+    row = " · ".join(part.text for part in parts)
+    if width and formats.width(row) > width:
+        return " · ".join(part.short for part in parts)
+    return row
 
 
 def lever(source: str, tokens: int, context: int, say: Words) -> str:
@@ -128,6 +137,7 @@ def _growth(grown: growth.Growth, count: int, say: Words, width: int | None) -> 
     rows = [
         [_source(source, say), formats.tokens(tokens), lever(source, tokens, grown.context, say)]
         for source, tokens in grown.largest_sources()[:count]
+        if tokens >= _WORTH_A_ROW
     ]
     if grown.dropped and count == SOURCES_SHOWN:
         rows.append([say(phrases.DROPPED), "-" + formats.tokens(grown.dropped), ""])
@@ -143,6 +153,7 @@ def _jumps(reading: Reading, grown: growth.Growth, say: Words, width: int | None
             _subject(jump.subject, reading),
         ]
         for jump in grown.jumps[:_JUMPS_SHOWN]
+        if jump.tokens >= _SMALLEST_JUMP
     ]
     return [say(phrases.JUMPS), *_indented(rows, (0, 1), width)] if rows else []
 

@@ -43,6 +43,7 @@ def decide(reading: Reading, said: Said) -> tuple[list[str], Said]:
     if event == STOP:
         said.crons = reading.occasion.has_crons
         said.quiet_below = 0
+    said.stepped = event == TOOLS and (said.stepped or STEP in due)
     # Without zeros, a light chat needs no record at all.
     return due, said.without_defaults()
 
@@ -136,7 +137,7 @@ def _compacting(reading: Reading, said: Said, with_a_step: bool = False) -> list
     if reading.left_to_the_client:
         said.compacting = said.compacting or with_a_step
         return [COMPACTING] if with_a_step else []
-    was_said = said.compacting
+    was_said = said.compacting or (said.stepped and reading.occasion.event == STOP)
     said.compacting = reading.room is not None
     return [COMPACTING] if said.compacting and not was_said else []
 

@@ -68,6 +68,7 @@ class Said(Fields):
     held: Pause = Pause()
     # This turn began with a message, so another waits until the context reaches this.
     quiet_below: int = 0
+    stepped: bool = False  # this turn has had a step, with its advice
     crons: bool = False  # prompts are scheduled, which only the end of a turn tells
 
 

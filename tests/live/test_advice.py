@@ -84,7 +84,7 @@ def test_a_compacted_chat_is_not_compacted_again(home, chat):
 
 def test_compacting_just_before_the_cache_expires_costs_a_fifth(home):
     home.chat().begin(write=19_997).turn(300_000, ago=259)
-    assert "Leaving? /compact now: it costs $0.29, and $1.66 once" in home.cli("status").out
+    assert "Leaving? /compact now: it costs ~$0.36, and ~$1.73 once" in home.cli("status").out
 
 
 def test_a_prompt_that_is_being_sent_renews_the_cache(home, chat):

@@ -129,3 +129,13 @@ def test_after_a_hold_it_waits_for_the_next_turn(home, chat):
     assert home.hook(chat, env=env, prompt="go on") is None
     assert home.hook(chat.turn(351_000), "Stop") is None
     assert "compact by itself in about 16k" in home.hook(chat)
+
+
+def test_nor_during_a_turn_or_straight_after_a_resume(home, idle):
+    assert home.read(home.payload(idle, hook_event_name="SessionStart")).compacts_in is None
+    idle.reply(300_000, 51 * MINUTE, ttl="1h", message={"stop_reason": "tool_use"})
+    assert home.read(idle).compacts_in is None
+
+
+def test_it_may_be_a_little_late(home, idle):
+    assert home.read(idle, later=3 * MINUTE + 30).compacts_in == 0

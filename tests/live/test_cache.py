@@ -175,3 +175,37 @@ def test_without_caching_every_request_pays_the_input_price(home, chat):
 def test_a_clock_set_back_makes_the_age_unknown(home, chat):
     cache = home.read(chat.turn(90_000), later=-HOUR).cache
     assert (cache.state, cache.age) == ("unknown", None)
+
+
+def test_a_reply_that_is_streaming_has_used_the_present_choices(home, chat):
+    chat.turn(150_000, ago=60, record={"effort": "medium"}).prompt(ago=10)
+    choices = {"version": "2.1.359", "effort": {"level": "high"}, "fast_mode": True}
+    streaming = home.payload(chat, 151_000, "claude-sonnet-5-6", **choices)
+    assert verdict(home.read(streaming)) == ("warm", None)
+    switched_again = home.payload(chat, 151_000, "claude-opus-5-6", **choices)
+    home.line(streaming)
+    assert verdict(home.read(switched_again)) == ("cold", "model")
+
+
+def test_the_ttl_is_looked_for_beyond_many_requests_that_wrote_nothing(home, chat):
+    chat.turn(90_000, ttl="1h")
+    for _ in range(20):
+        chat.turn(90_000, write=0)
+    assert home.read(chat).cache.ttl == 3600
+
+
+def test_but_not_in_another_vendors_replies(home, chat):
+    chat.turn(90_000, ttl="1h").turn(90_000, model="qwen-4-max").turn(90_000, write=0)
+    assert home.read(chat).cache.ttl == 3600
+
+
+@pytest.mark.parametrize(
+    ("mode", "usd"), [({"speed": "fast"}, 0.08), ({"inference_geo": "us"}, 0.044)]
+)
+def test_the_next_request_is_priced_in_the_last_ones_mode(home, chat, mode, usd):
+    assert home.read(chat.turn(200_000, **mode)).warm_usd == pytest.approx(usd)
+
+
+def test_without_a_ttl_the_price_of_a_rewrite_is_an_estimate(home):
+    chat = home.chat().turn(200_000, ago=2 * HOUR, ttl=None)
+    assert home.line(chat).endswith("rewrite ~$1.00")

@@ -263,3 +263,16 @@ def test_the_transcript_is_found_by_session_id(home, chat):
     chat.turn(250_000)
     assert home.read({"session_id": "chat"}).context == 250_000
     assert home.read({"session_id": "chat", "transcript_path": "/moved.jsonl"}).context == 250_000
+
+
+def test_a_command_can_show_a_rewind_too(home, chat):
+    earlier = chat.turn(120_000).last
+    chat.turn(250_000).system("local_command", parentUuid=earlier)
+    assert home.read(chat).context == 120_000
+
+
+@pytest.mark.parametrize(("change", "line"), [("rewind", "new chat"), ("compact", "~38k")])
+def test_a_bookmark_does_not_hide_a_fresh_start(home, chat, change, line):
+    home.line(chat.turn(250_000).result(MEGABYTES))
+    changed = chat.prompt(parentUuid=None) if change == "rewind" else chat.compact()
+    assert home.line(changed).startswith(line)

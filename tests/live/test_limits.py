@@ -182,3 +182,22 @@ def test_the_limits_go_when_the_replies_no_longer_bring_any(home, chat):
     show(home, chat, 90, ago=60)
     assert "5h 90%" in home.line(chat)
     assert "5h" not in home.line(home.payload(chat.turn(40_000), prompt_cache={"ttl": "5m"}))
+
+
+def test_a_change_of_the_weekly_limit_alone_is_recorded(home, chat):
+    show(home, chat, 10, ago=20, weekly=20)
+    show(home, chat, 10, ago=10, weekly=21)
+    assert recorded(home) == [[10, 10]]
+
+
+def test_what_another_chat_used_after_the_turn_is_not_the_turns(home, after_a_turn):
+    show(home, after_a_turn, 44, ago=9)
+    show(home, home.chat("other").begin(ago=-300), 60, ago=-300)
+    assert "took 4% of" in home.hook(after_a_turn, later=400)
+
+
+@pytest.mark.parametrize(("earlier", "percent", "share"), [(HOUR, 44, "~4%"), (200, 100, "~60%")])
+def test_an_old_baseline_or_a_full_limit_makes_it_an_estimate(home, chat, earlier, percent, share):
+    show(home, chat.turn(190_000, ago=earlier), 40, ago=earlier)
+    show(home, chat.prompt(ago=100).reply(250_000, ago=10), percent, ago=9)
+    assert f"took {share} of" in home.hook(chat, "Stop")

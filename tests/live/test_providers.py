@@ -197,3 +197,26 @@ def test_which_model_a_proxy_puts_in_is_remembered_across_a_resume(home):
     home.line(home.payload(chat.turn(150_000, ago=20, model=SONNET), 150_000, OPUS))
     home.hook(chat, "SessionStart", source="resume")
     assert home.read(home.payload(chat, 150_000, OPUS)).cache.state == "warm"
+
+
+def test_a_return_after_most_of_an_hour_finds_the_long_cache(home, chat):
+    chat.turn(150_000, ago=58 * MINUTE, ttl="1h").turn(150_000, ago=57 * MINUTE, write=0)
+    chat.turn(160_000, model=SONNET, ttl="1h")
+    reading = home.read(home.payload(chat, 160_000, OPUS))
+    assert (reading.cache.state, reading.cache.seconds_left) == ("warm", 3 * MINUTE)
+    assert reading.warm_usd == pytest.approx(149_997 * 0.2e-6 + 10_003 * 8e-6)
+
+
+def test_what_was_found_for_one_model_is_not_taken_for_another(home, alternating):
+    assert "left" in home.line(home.payload(alternating, 160_000, OPUS))
+    assert "cold" in home.line(home.payload(alternating, 160_000, "claude-haiku-5-5"))
+
+
+def test_another_vendor_that_reports_no_cache_may_still_have_one(home):
+    counts = {"usage": {"input_tokens": 150_000}}
+    assert home.read(home.chat().turn(3, model="glm-5", message=counts)).cache.state == "unknown"
+
+
+def test_a_relay_that_repeats_the_id_and_the_size_is_told_by_the_prompts(home):
+    chat = home.chat().turn(90_000, ago=HOUR, id="same").turn(90_000, ago=10, id="same")
+    assert home.read(chat).cache.age == 10

@@ -244,3 +244,9 @@ def test_a_reply_that_outlasts_the_cache_is_no_break(home, chat):
     assert "cold (expired)" in home.line(chat)
     assert "The cache expired 1m ago." in home.hook(chat, "Stop")
     assert home.hook(chat, later=5) is None
+
+
+def test_a_payload_a_little_behind_rearms_nothing(home, chat):
+    assert home.hook(chat.turn(205_000), "Stop")
+    home.line(home.payload(chat, 101_000))
+    assert home.hook(chat.turn(206_000), "Stop") is None

@@ -161,3 +161,19 @@ def test_a_change_of_thinking_is_named_as_the_cause(home, running):
         running.result(ago=ago).line(logged)
         running.reply(150_000, ago, write=write, message=BUSY, record={"requestRef": kind})
     assert "(thinking changed)" in tools(home, running)
+
+
+def test_a_turn_that_had_a_step_does_not_end_with_the_same_advice(home, running):
+    assert tools(home, round_of(running, 305_000))
+    assert home.hook(running.result().reply(350_000), "Stop") is None
+
+
+def test_a_rebuild_is_priced_at_its_own_ttl_and_speed(home, chat):
+    mode = {"ttl": "1h", "speed": "fast"}
+    chat.turn(150_000, ago=30, message=BUSY, **mode)
+    round_of(chat, 151_000, write=150_000, **mode)
+    assert "149k, $2.32 extra" in tools(home, chat)
+
+
+def test_a_turn_that_is_not_on_disk_yet_is_not_charged_with_the_last(home, chat):
+    assert "This turn" not in tools(home, chat.turn(250_000, ago=60).prompt())
