@@ -418,3 +418,9 @@ def test_installs_in_two_scopes_leave_each_other_alone(home):
     home.write_settings({}, local)  # the user takes ours out by hand
     home.cli("install")
     assert saved(local) == {}
+
+
+def test_a_project_keeps_the_look_of_the_line_that_it_inherits(home):
+    home.write_settings(THEIRS)
+    home.cli("install", "--project")
+    assert saved(local_settings(home.project))["statusLine"]["padding"] == 2
