@@ -5,10 +5,6 @@ from __future__ import annotations
 from ctxcore.index.rows import Row
 from ctxcore.live import cache
 
-LARGE = cache.LARGE_REBUILD
-DIAGNOSIS = cache.DIAGNOSIS
-UNKNOWN = cache.UNKNOWN
-
 
 def rebuilt_tokens(before: Row, row: Row) -> int:
     return cache.rebuilt_tokens(before.as_request(), row.as_request())
@@ -16,7 +12,7 @@ def rebuilt_tokens(before: Row, row: Row) -> int:
 
 def cause_of(before: Row, row: Row) -> str:
     """By the rules of the live reading. Empty if little or nothing was lost."""
-    if rebuilt_tokens(before, row) <= min(before.context // 10, LARGE):
+    if rebuilt_tokens(before, row) <= min(before.context // 10, cache.LARGE_REBUILD):
         return ""
     since = row.since()
     if row.summary is not None or row.trimmed:

@@ -17,8 +17,8 @@ from ctxcore.audit.selection import EVERYTHING, Selection
 from ctxcore.audit.tally import Cell, Tally, band, cells_of, rates_of, usd_of
 from ctxcore.audit.unaccounted import Statement
 from ctxcore.index.entries import ClientTotal
-from ctxcore.index.rows import Row
-from ctxcore.live import floor
+from ctxcore.index.rows import Row, in_sequence
+from ctxcore.live import cache, floor
 from ctxcore.live.reading import LONG_PAUSE
 from ctxcore.prices import Prices
 
@@ -45,7 +45,7 @@ class Rebuild(msgspec.Struct, array_like=True, gc=False):
     @property
     def detail(self) -> str | None:
         """The API's diagnosis, where it is the only cause known."""
-        return self.diagnosis if self.cause == misses.DIAGNOSIS else None
+        return self.diagnosis if self.cause == cache.DIAGNOSIS else None
 
 
 class Return(msgspec.Struct, array_like=True, gc=False):
@@ -206,25 +206,19 @@ def _count(day: Day, run: list[Row], table: Prices) -> None:
 
 def _eventful(thread: list[Row]) -> list[tuple[Row, Row]]:
     """Each request that wrote much or came after a long pause, with the one before it."""
-    # Subagents that share the main file run side by side, so they make no sequence.
-    side = all(row.side for row in thread)
-    sequence = [
-        row
-        for row in thread
-        if row.side is side and not row.purpose and (row.read or row.write or row.plain)
-    ]
+    sequence = list(compress(thread, in_sequence(thread)))
     return [
         (before, row)
         for before, row in zip(sequence, sequence[1:])
-        if row.write > misses.LARGE or row.started - before.ended >= LONG_PAUSE
+        if row.write > cache.LARGE_REBUILD or row.started - before.ended >= LONG_PAUSE
     ]
 
 
 def _note_events(day: Day, before: Row, row: Row, table: Prices) -> None:
     lost = misses.rebuilt_tokens(before, row)
-    if lost > misses.LARGE:
+    if lost > cache.LARGE_REBUILD:
         rates = rates_of(row, table)
-        extra = lost * (rates.write(row.ttl) - rates.read) if rates else 0.0
+        extra = rates.rebuild_extra(lost, row.ttl) if rates else 0.0
         cause = misses.cause_of(before, row)
         day.rebuilds.append(Rebuild(row.ended, cause, row.diagnosis, lost, extra))
     pause = row.started - before.ended

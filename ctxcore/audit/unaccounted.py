@@ -56,7 +56,8 @@ def statements(thread: list[Row], totals: list[ClientTotal]) -> list[Statement]:
     own: Usage = {}
     inherited: Usage = {}
     position = 0
-    counter = began = 0.0
+    counter = 0.0
+    began = 0.0
     for total in totals:
         if total.counter != counter:
             counter = total.counter

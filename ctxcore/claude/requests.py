@@ -21,7 +21,7 @@ US_ONLY = "us"
 TOOL_USE = "tool_use"
 ON = "on"
 OFF = "off"
-_THINKING = {"adaptive": ON, "enabled": ON, "disabled": OFF}
+THINKING_BY_TYPE = {"adaptive": ON, "enabled": ON, "disabled": OFF}
 
 # A record further than this before a reply cannot be what set its request off.
 _LONGEST_WAIT = 3600
@@ -146,24 +146,24 @@ def is_same_reply(earlier: Request, later: Request, between: str) -> bool:
     """Whether two lines belong to one reply.
 
     `between` is `records.TYPED` if a prompt stands between them, else `records.RESULT` if
-    any other user record does, else empty. The id alone does not settle it, because some
-    relays give every reply the same one.
+    any other user record does, else empty. The ids alone do not settle it, because some
+    relays give every reply the same ones.
     """
     if earlier.id != later.id:
         return False
-    if earlier.http_id and earlier.http_id == later.http_id:
-        return True
-    if between == records.TYPED:
-        return False
+    same_http_id = bool(earlier.http_id) and earlier.http_id == later.http_id
     # A line without counts of the input has nothing to tell a new reply by.
-    if not (earlier.context and later.context):
-        return True
+    same_input = earlier.context == later.context or not (earlier.context and later.context)
+    if between == records.TYPED:
+        return same_http_id and same_input
     # The results of parallel tools stand between the lines of one reply.
-    if earlier.context == later.context:
+    if same_input:
         return True
     if between:
         return False
-    return not earlier.stop_reason or later.ended - earlier.ended <= _RESTATED_WITHIN
+    if same_http_id or not earlier.stop_reason:
+        return True
+    return later.ended - earlier.ended <= _RESTATED_WITHIN
 
 
 def final_usage(earlier: Request, later: Request) -> Request:
@@ -190,7 +190,7 @@ def states_input(plain: int, cached: int, earlier_plain: int) -> bool:
 def thinking_of(logged: Object) -> str:
     """From the client's record of sending a request. The reply does not say."""
     kind = obj(obj(logged.get("params")).get("thinking")).get("type")
-    return _THINKING.get(text(kind), "")
+    return THINKING_BY_TYPE.get(text(kind), "")
 
 
 def start_time(logged: float, asked: float, first_block: float) -> float:

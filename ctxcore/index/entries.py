@@ -49,7 +49,7 @@ class Entry(msgspec.Struct, omit_defaults=True, gc=False):
     offset: int = 0
     checksum: int = 0
     unreadable: int = 0  # lines
-    unfinished: int = 0  # 1 if it ends in half a line
+    unfinished: int = 0  # half-written lines at its end, which are read again
     totals: list[ClientTotal] = []
     revision: int = 0  # goes up whenever its rows are stored
     # What `families` and `shares` need to count a copied request once.

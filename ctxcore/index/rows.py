@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Optional
 
 import msgspec
 
+from ctxcore import models
 from ctxcore.claude import billing, requests
 from ctxcore.claude.events import Since
 from ctxcore.jsonio import Object, obj, text
@@ -26,7 +27,7 @@ class Pass(NamedTuple):
 class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     """Stored as an array in this order, so a new field goes at the end, with a default.
 
-    The fields that `requests.Request` also has mean the same here.
+    The fields that `requests.Request` also has mean the same here, except for `ended`.
     """
 
     id: str
@@ -41,7 +42,7 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     write_1h: int
     read: int
     output: int
-    ended: float  # the time of the reply's first line
+    ended: float  # the time of the reply's first line, which later lines do not move
     started: float = 0.0
     side: bool = False  # a subagent's
     copied: bool = False  # marked as a copy from another conversation
@@ -56,6 +57,7 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     purpose: str = ""  # set for a side request, such as "compact"
     automatic: bool = False  # the client itself began the compaction before it
     foreign: bool = False  # counted in another transcript; worked out at each reading
+    thinking: str = ""
 
     @property
     def context(self) -> int:
@@ -147,15 +149,33 @@ def _unusual_passes(record: Object) -> list[Pass] | None:
     return passes if len(passes) > 1 or passes[0].free else None
 
 
+def in_sequence(rows: list[Row]) -> list[bool]:
+    """Marks the requests that build on each other.
+
+    Subagents that share the main transcript run side by side, so they make no sequence.
+    """
+    side = all(row.side for row in rows)
+    return [
+        row.side is side and not row.purpose and row.plain + row.write + row.read > 0
+        for row in rows
+    ]
+
+
 def carry_forward(rows: list[Row]) -> None:
-    """A request that wrote nothing has the TTL before it; one without a time, its neighbour's."""
-    ttls = {False: 0, True: 0}
+    """Fills in what a request does not say itself.
+
+    One that wrote nothing has the TTL of the last that did, at the same vendor. One without a
+    time has its neighbour's.
+    """
+    is_claude = {model: models.is_claude(model) for model in {row.model for row in rows}}
+    ttls: dict[tuple[bool, bool], int] = {}
     when = next((row.ended for row in rows if row.ended), 0.0)
     for row in rows:
+        cache = (row.side, is_claude[row.model])
         if row.ttl:
-            ttls[row.side] = row.ttl
+            ttls[cache] = row.ttl
         else:
-            row.ttl = ttls[row.side]
+            row.ttl = ttls.get(cache, 0)
         if row.ended:
             when = row.ended
         else:

@@ -51,7 +51,7 @@ class Result(msgspec.Struct):
     carry: bytes = NO_CARRY
     session: str = ""
     unreadable: int = 0
-    unfinished: bool = False  # the file ends in half a line
+    unfinished: int = 0
     checksum: int = 0
     summary: Optional[bytes] = None
 
@@ -102,7 +102,7 @@ def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
     unreadable = scanner.unreadable
     carry = msgspec.json.encode(scanner.finish())
     scanner.read_by_the_rules(last_line)
-    unfinished = scanner.unreadable > unreadable
+    unfinished = scanner.unreadable - unreadable
     session = scanner.finish().session
     if unfinished:  # it is read again next time, when its writer may have finished
         end -= len(last_line)

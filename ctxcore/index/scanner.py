@@ -13,13 +13,19 @@ from ctxcore.index.entries import ClientTotal, Counts
 from ctxcore.index.rows import Row
 from ctxcore.jsonio import Object, obj, text
 
-_LOGGED_REQUEST = "api-request"
 _TRIMMED = "microcompact_boundary"
 _EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
 # Retried requests are logged and never answered, so only the latest starts are kept.
 _MOST_LOGGED = 32
 # Three requests that fit into this many seconds are nowhere near an expiry.
 _BRISK = ttl.FIVE_MINUTES - 2 * ttl.GRACE
+
+
+class _Logged(msgspec.Struct, gc=False):
+    """What the client wrote down as a request left."""
+
+    started: float
+    thinking: str
 
 
 class Carry(msgspec.Struct):
@@ -38,7 +44,7 @@ class Carry(msgspec.Struct):
     prompt: Optional[dict[str, Any]] = None
     trimmed: bool = False
     automatic: bool = False
-    logged: dict[str, float] = msgspec.field(default_factory=dict)
+    logged: dict[str, _Logged] = msgspec.field(default_factory=dict)
 
 
 class Scanner:
@@ -75,8 +81,8 @@ class Scanner:
                     self._result = b""
                 else:
                     self.read_by_the_rules(data)
-            elif kind == _LOGGED_REQUEST:
-                self._log(line.id, shapes.time_of(line))
+            elif kind == records.LOGGED_REQUEST:
+                self._log(line.id, _Logged(shapes.time_of(line), shapes.thinking_of(line)))
             elif kind == "user" and lines.opens_as_result(data):
                 self._result = data
             elif kind in ("user", cost_state.TYPE) or line.subtype in _EVENTS:
@@ -92,8 +98,9 @@ class Scanner:
                 self._assistant(record)
             elif kind == "user":
                 self._user(record)
-            elif kind == _LOGGED_REQUEST:
-                self._log(text(record.get("id")), records.time_of(record))
+            elif kind == records.LOGGED_REQUEST:
+                logged = _Logged(records.time_of(record), requests.thinking_of(record))
+                self._log(text(record.get("id")), logged)
             elif kind == cost_state.TYPE:
                 self._total(record)
             elif kind == "system" and record.get("subtype") in _EVENTS:
@@ -124,9 +131,9 @@ class Scanner:
             row = shapes.row_of(line, message, message.usage)
             if row is None:
                 return False
-            logged = carry.logged.pop(line.request_ref, 0.0) if carry.logged else 0.0
-            if line.forked_from or (line.request_ref and not logged):
-                row.copied = requests.is_copy(shapes.marks_of(line), bool(logged))
+            logged = carry.logged.pop(line.request_ref, None)
+            if line.forked_from or (line.request_ref and logged is None):
+                row.copied = requests.is_copy(shapes.marks_of(line), logged is not None)
             if line.cwd != self._cwd:
                 self._enter(line.cwd)
             self._begin(row, logged)
@@ -149,8 +156,8 @@ class Scanner:
             if not request.context:  # it cannot tell one reply from the next
                 return
         else:
-            logged = carry.logged.pop(text(record.get("requestRef")), 0.0)
-            row.copied = requests.is_copy(record, bool(logged))
+            logged = carry.logged.pop(text(record.get("requestRef")), None)
+            row.copied = requests.is_copy(record, logged is not None)
             carry.session = carry.session or text(record.get("sessionId"))
             self._enter(text(record.get("cwd")))
             self._begin(row, logged)
@@ -173,16 +180,20 @@ class Scanner:
             self._reply = b""
         return requests.Request(**(self._carry.request or {}))
 
-    def _begin(self, row: Row, logged: float) -> None:
+    def _begin(self, row: Row, logged: _Logged | None) -> None:
         carry = self._carry
+        sent = 0.0
+        if logged is not None:
+            sent = logged.started
+            row.thinking = logged.thinking
         if self._untimed and not self._is_brisk(row):
             self._time_the_latest_request()
         self._untimed = b""
-        if self._result and not (logged and requests.can_have_started(logged, row.ended)):
+        if self._result and not (sent and requests.can_have_started(sent, row.ended)):
             self._untimed = self._result
             row.started = row.ended
         else:
-            row.started = requests.start_time(logged, carry.asked, row.ended)
+            row.started = requests.start_time(sent, carry.asked, row.ended)
         row.directory = carry.directory
         if (carry.since or carry.trimmed) and not row.side:
             self._hand_over_events(row)
@@ -258,11 +269,11 @@ class Scanner:
             self._cwd = cwd
             self._carry.directory = projects.started_in(self._carry.directory, cwd, self._folder)
 
-    def _log(self, reference: str, started: float) -> None:
+    def _log(self, reference: str, request: _Logged) -> None:
         if not reference:
             return
         logged = self._carry.logged
-        logged[reference] = started
+        logged[reference] = request
         if len(logged) > _MOST_LOGGED:
             del logged[next(iter(logged))]
 

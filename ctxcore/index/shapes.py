@@ -52,6 +52,14 @@ class Message(msgspec.Struct, gc=False):
     diagnostics: Optional[_NoDiagnosis] = None
 
 
+class _Thinking(msgspec.Struct, gc=False, frozen=True):
+    type: str = ""
+
+
+class _Params(msgspec.Struct, gc=False, frozen=True):
+    thinking: _Thinking = _Thinking()
+
+
 class Line(msgspec.Struct, gc=False, rename="camel"):
     is_sidechain: bool = False
     message: Optional[Message] = None
@@ -66,6 +74,7 @@ class Line(msgspec.Struct, gc=False, rename="camel"):
     version: str = ""
     subtype: str = ""
     id: str = ""
+    params: _Params = _Params()
     is_api_error_message: Any = None
     forked_from: Any = None
     session_id: Optional[str] = None
@@ -79,6 +88,10 @@ ERRORS = (msgspec.DecodeError, ValueError, RecursionError, OverflowError, OSErro
 def time_of(line: Line) -> float:
     when = line.timestamp.timestamp() if line.timestamp else 0.0
     return when if records.EARLIEST < when < records.LATEST else 0.0
+
+
+def thinking_of(line: Line) -> str:
+    return requests.THINKING_BY_TYPE.get(line.params.thinking.type, "")
 
 
 def continued(row: Row, earlier: Usage, line: Line, later: Usage) -> bool:

@@ -112,7 +112,7 @@ class Update:
         entry.offset = last.end
         entry.checksum = last.checksum
         entry.unreadable += sum(result.unreadable for result in results)
-        entry.unfinished = int(last.unfinished)
+        entry.unfinished = last.unfinished
         entry.totals = _distinct(entry.totals + [one for part in results for one in part.totals])
         entry.revision += 1
         entry.linked = False

@@ -142,3 +142,25 @@ def test_a_rebuild_on_a_model_without_a_price_costs_nothing_known(home):
     home.chat().turn(150_000, HOUR, model="mystery").turn(151_000, write=151_000, model="mystery")
     rebuilds = home.json("audit")["rebuilds"]
     assert (rebuilds["count"], rebuilds["extra_usd"]) == (1, 0)
+
+
+def test_a_miss_after_thinking_was_switched_is_put_down_to_that(home):
+    chat = home.chat()
+    for ago, kind in (90, "adaptive"), (60, "disabled"):
+        logged = {"type": "api-request", "id": kind, "timestamp": stamp(NOW - ago)}
+        chat.prompt(ago=ago).line({**logged, "params": {"thinking": {"type": kind}}})
+        chat.reply(100_000, ago, write=100_000, record={"requestRef": kind})
+    assert causes(home) == ["thinking"]
+
+
+def test_another_vendor_does_not_inherit_claudes_ttl(home):
+    chat = home.chat().turn(40_000, 2 * HOUR).turn(100_000, HOUR, model="glm-5", write=0)
+    chat.turn(100_000, model="glm-5", write=100_000, ttl=None)
+    assert causes(home) == ["unknown"]
+
+
+def test_a_request_at_the_very_edge_of_a_period_belongs_to_the_later_one(home):
+    home.chat("ends").turn(40_000, 3 * HOUR).turn(40_000, 2 * HOUR)
+    home.chat("begins").turn(40_000, 2 * HOUR).turn(40_000, HOUR)
+    assert home.json("audit", "--since", "10:00")["totals"]["requests"] == 3
+    assert home.json("audit", "--until", "10:00")["totals"]["requests"] == 1

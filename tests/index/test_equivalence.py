@@ -43,7 +43,8 @@ def lines_of(script):
 def happen(chat, kind, ago, latest):
     reference = {"requestRef": f"ref-{ago}", "session_id": "earlier"}
     if kind == "logged":
-        chat.line({"type": "api-request", "id": f"ref-{ago}", "timestamp": stamp(NOW - ago - 0.5)})
+        logged = {"type": "api-request", "id": f"ref-{ago}", "timestamp": stamp(NOW - ago - 0.5)}
+        chat.line({**logged, "params": {"thinking": {"type": "adaptive"}}})
     if kind in ("logged", "copy"):
         chat.reply(ago=ago, **latest, record={**MARKS, **reference})
     elif kind in ("reply", "relayed", "side"):
@@ -112,7 +113,7 @@ def with_one_value_changed(record):
         yield {name: other for name, other in record.items() if name != key}
 
 
-@pytest.mark.parametrize("number", [-2, -1], ids=["first line", "next line"])
+@pytest.mark.parametrize("number", [-3, -2, -1], ids=["logged request", "first line", "next line"])
 def test_they_agree_on_each_field_of_a_reply(number):
     lines = lines_of([("result", 9), ("logged", 9), ("more", 1)])
     record = {**json.loads(lines[number]), **MARKS, "isApiErrorMessage": False}

@@ -195,3 +195,15 @@ def test_a_replay_in_the_same_file_counts_for_the_main_thread(home, chat, sides,
         if apart:
             chat.reply(60_000, id="two")
     assert totals(home)["subagent_requests"] == 0
+
+
+@pytest.mark.parametrize("between", ["prompt", "result"])
+def test_a_relay_may_repeat_the_request_id_too(home, between):
+    for name in "one", "two":
+        chat = home.chat(name)
+        for number in range(4):
+            getattr(chat, between)(ago=900 - number * 200)
+            chat.reply(50_000 + number, 900 - number * 200, id=RELAY, record={"requestId": RELAY})
+    assert requests(home) == 8
+    assert home.read(chat).context == 50_003
+    assert home.read(chat, later=-200).cache.state == "warm"

@@ -15,6 +15,7 @@ from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.scenarios import IN_EFFECT, REPLAYED, TYPICAL, Scenario
 from ctxcore.audit.replay.stretch import NOT_COUNTED, DayKey
 from ctxcore.audit.savings_figures import Habit
+from ctxcore.index import rows
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices
 
@@ -44,7 +45,7 @@ def by_day(
     thread: list[Row], counted: list[bool], table: Prices, in_effect: InEffect
 ) -> dict[DayKey, Replayed]:
     """Replays a whole transcript, and reports on the requests that are `counted`."""
-    in_sequence = _in_sequence(thread, table)
+    in_sequence = _priced_in_sequence(thread, table)
     counted = list(compress(counted, in_sequence))
     if not any(counted):
         return {}
@@ -68,21 +69,13 @@ def by_day(
     return days
 
 
-def _in_sequence(thread: list[Row], table: Prices) -> list[bool]:
-    """Marks the priced requests that build on each other.
-
-    Subagents that share the main transcript run side by side, so they make no sequence.
-    """
-    side = all(row.side for row in thread)
+def _priced_in_sequence(thread: list[Row], table: Prices) -> list[bool]:
     one_of_each = {row.model: row for row in thread}
-    priced = {name for name, row in one_of_each.items() if table.rates(name, 1, row.ended)}
-    return [
-        row.side == side
-        and row.model in priced
-        and not row.purpose
-        and row.read + row.write + row.plain > 0
-        for row in thread
-    ]
+    unpriced = {name for name, row in one_of_each.items() if not table.rates(name, 1, row.ended)}
+    marks = rows.in_sequence(thread)
+    if not unpriced:
+        return marks
+    return [is_marked and row.model not in unpriced for row, is_marked in zip(thread, marks)]
 
 
 def _with_cache(real: Outline, table: Prices, in_effect: InEffect) -> dict[DayKey, Outcome]:

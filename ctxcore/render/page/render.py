@@ -11,13 +11,13 @@ import jinja2
 from markupsafe import Markup
 
 from ctxcore import __version__, files
-from ctxcore.audit import misses
 from ctxcore.audit.figures import Report
 from ctxcore.audit.floor_figures import Step
 from ctxcore.audit.replay.scenarios import FLOOR_CUT
 from ctxcore.config import Config
 from ctxcore.display import formats
 from ctxcore.errors import UserError
+from ctxcore.live import cache
 from ctxcore.render import audit_words, comparison_words, floor_words, tune_words
 from ctxcore.render.page import bundling, fitting, limits, numbers, packing, words
 
@@ -109,7 +109,7 @@ def _environment(report: Report, config: Config) -> jinja2.Environment:
         config=config,
         version=__version__,
         floor_cut=FLOOR_CUT,
-        large_rebuild=misses.LARGE,
+        large_rebuild=cache.LARGE_REBUILD,
         style=Markup("\n".join(_asset(f"styles/{name}.css") for name in _STYLES)),
         audit_words=audit_words,
         comparison_words=comparison_words,
