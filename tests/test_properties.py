@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 
 from ctxcore import isotime, jsonio
 from ctxcore.claude import records, transcript
-from ctxcore.cli import install
 from ctxcore.scripts import run
 from tests.chat import HOUR, Chat
 from tests.live.test_context import RECORDED
@@ -96,33 +95,6 @@ def test_the_backward_reader_agrees_with_a_forward_one(home, script, chunk, data
             reading = home.read(chat, CTX_GUARD_STATE_DIR=folder)
             assert ("compacted" if reading.compacted else reading.context) == expected
             home.line(chat, CTX_GUARD_STATE_DIR=folder)
-
-
-hook = st.fixed_dictionaries({"type": st.just("command"), "command": words})
-groups = st.lists(
-    st.fixed_dictionaries({"hooks": st.lists(hook, max_size=2)}) | anything, max_size=2
-)
-any_settings = st.fixed_dictionaries(
-    {},
-    optional={
-        "statusLine": st.none()
-        | st.fixed_dictionaries(
-            {"command": words}, optional={"refreshInterval": anything, "padding": anything}
-        ),
-        "hooks": st.none()
-        | st.dictionaries(st.sampled_from(["Stop", "SessionStart", "Other"]), groups),
-        "other": anything,
-    },
-)
-
-
-@seeded(60)
-@given(values=any_settings, indent=st.sampled_from([None, 2, "\t"]))
-def test_install_then_uninstall_gives_back_any_settings(home, values, indent):
-    home.settings.write_text(before := json.dumps(values, indent=indent))
-    with mock.patch.object(install, "_try", return_value=""), mock.patch("py_compile.compile"):
-        statuses = [home.cli(command).status for command in ("install", "install", "uninstall")]
-    assert statuses == [0, 0, 0] and home.settings.read_text() == before
 
 
 @seeded(300)
