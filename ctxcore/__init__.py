@@ -1,3 +1,3 @@
 """What a Claude Code conversation costs to carry: context, x-factor and cache age."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
