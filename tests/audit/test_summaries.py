@@ -164,3 +164,22 @@ def test_a_request_at_the_very_edge_of_a_period_belongs_to_the_later_one(home):
     home.chat("begins").turn(40_000, 2 * HOUR).turn(40_000, HOUR)
     assert home.json("audit", "--since", "10:00")["totals"]["requests"] == 3
     assert home.json("audit", "--until", "10:00")["totals"]["requests"] == 1
+
+
+def test_a_chat_that_grows_and_shrinks_across_an_edge_is_split_there(home):
+    home.chat().turn(160_000).turn(230_000).turn(250_000).turn(190_000).turn(90_000)
+    assert list(counts(home, "band").values()) == [1, 2, 2, 0]
+
+
+@pytest.mark.parametrize(
+    "unusual",
+    [{"server_tool_use": {"web_search_requests": 1}}, {"iterations": [usage(50_000)] * 2}],
+)
+def test_an_unusual_request_hides_none_of_its_neighbours(home, unusual):
+    home.chat().turn(50_000).turn(50_000, **unusual).turn(50_000)
+    assert totals(home)["requests"] == 3
+
+
+def test_a_chat_that_began_before_the_period_is_no_sample_of_its_floor(home):
+    home.chat().begin(3 * HOUR).turn(50_000)
+    assert home.json("audit", "--since", "11:00")["floors"] == []

@@ -241,3 +241,10 @@ def test_a_side_request_that_failed_is_none(home, chat, came):
     calls = helper(chat, "model-calls/calls.jsonl.record")
     calls.record(DAY, type="attachment", attachment={"source": "compact", "came": came})
     assert bill(home) == (1, 0)
+
+
+def test_a_gap_belongs_to_the_directory_of_its_sessions_last_request(home, chat):
+    moved = home.chat(project="-work-shop", cwd="/work/shop").raw(chat.path.read_bytes())
+    chat.path.unlink()
+    total(ask(moved, DAY), 3)
+    assert bill(home, "--all", "--project", "shop") == (1, 1)
