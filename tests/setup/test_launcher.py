@@ -11,6 +11,7 @@ from ctxcore import __version__
 from ctxcore.config import Config
 from ctxcore.setup import runtime
 from ctxcore.setup.launcher import Launcher
+from tests.setup.support import files_in
 
 USUAL = ".local/bin"
 
@@ -33,7 +34,7 @@ def test_it_runs_the_copy_and_can_uninstall_itself(home):
     assert typed(home, "--version").stdout == f"ctxcore {__version__}\n"
     assert typed(home, "nonsense").returncode != 0
     assert "Removed ctxcore" in typed(home, "uninstall").stdout
-    assert not os.listdir(home.config) and not (home.root / ".local").exists()
+    assert files_in(home.root) == ["app/argparse.py"]
 
 
 def test_it_says_so_when_the_copy_is_gone(home):
