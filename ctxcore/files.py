@@ -32,6 +32,12 @@ def replace(path: str | Path, data: bytes, new_mode: int = 0o600) -> None:
         raise UserError(f"cannot write {target}: {error.strerror}") from None
 
 
+def remove(path: str) -> None:
+    """By moving it away, which waits for a reader on Windows to close the file."""
+    with tempfile.TemporaryDirectory(prefix=_DRAFTS, dir=os.path.dirname(path)) as scratch:
+        system.replace(path, str(hidden_folder(Path(scratch)) / "removed"))
+
+
 def remove_drafts(folder: Path) -> None:
     """Those that a killed `replace` left. The caller makes sure that none is running."""
     for scratch in folder.glob(_DRAFTS + "*"):

@@ -49,7 +49,7 @@ class SettingsFile:
         elif os.path.islink(self.path):
             files.replace(self.path, b"{}\n")
         else:
-            os.unlink(self.path)
+            files.remove(self.path)
 
     def _read(self) -> bytes | None:
         try:

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -76,6 +77,17 @@ def test_a_change_by_another_program_meanwhile_is_not_overwritten(home):
         home.write_settings({"model": "haiku"})
         edit.save({"model": "opus", "n": 1})
     assert saved(home.settings) == {"model": "haiku"}
+
+
+@pytest.mark.parametrize("content", [b"{}", None])
+def test_a_reader_that_has_the_file_open_only_delays_the_edit(home, content):
+    home.write_settings({"model": "opus"})
+    with editing(home) as edit, home.settings.open() as reader:
+        closing = threading.Timer(0.3, reader.close)
+        closing.start()
+        edit.write(content)
+        closing.join()
+    assert (home.settings.read_bytes() if home.settings.exists() else None) == content
 
 
 def test_a_second_edit_gives_up_with_a_clear_line(home, monkeypatch):
