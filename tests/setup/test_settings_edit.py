@@ -224,7 +224,7 @@ def test_a_file_that_git_already_ignores_needs_no_rule(home):
 @pytest.mark.posix
 def test_a_repository_without_a_list_of_its_own_gets_one(home):
     git(home.project, "init", "--template=")
-    home.cli("install", "--project")
+    assert home.cli("install", "--project").status == 0
     assert what_git_takes(home.project) == ""
 
 
