@@ -37,8 +37,10 @@ def append(state_dir: str, week: float, entry: Entry) -> None:
 
     state_folder.prepare(state_dir, FOLDER)
     path = path_of(state_dir, week)
+    # Rounded up, so that a reading never seems older than the prompt that led to it.
+    second = -(-entry.time // 1)
     line = (
-        f"{entry.time:10.0f} {_percent(entry.five_hours)} {entry.resets_at:10.0f}"
+        f"{second:10.0f} {_percent(entry.five_hours)} {entry.resets_at:10.0f}"
         f" {_percent(entry.seven_days)} {entry.session[:_ID_WIDTH] or _MISSING}"
     )
     # A full disk may have left part of a line, which must not shift all that follow.

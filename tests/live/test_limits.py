@@ -201,3 +201,9 @@ def test_an_old_baseline_or_a_full_limit_makes_it_an_estimate(home, chat, earlie
     show(home, chat.turn(190_000, ago=earlier), 40, ago=earlier)
     show(home, chat.prompt(ago=100).reply(250_000, ago=10), percent, ago=9)
     assert f"took {share} of" in home.hook(chat, "Stop")
+
+
+def test_a_reading_within_the_second_of_its_prompt_belongs_to_that_turn(home, chat):
+    show(home, chat.turn(190_000, ago=200), 40, ago=199)
+    show(home, chat.prompt(ago=9.9).reply(250_000, ago=9.8), 44, ago=9.7)
+    assert "took 4% of" in home.hook(chat, "Stop")
