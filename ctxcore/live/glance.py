@@ -12,25 +12,39 @@ from ctxcore.live.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ctxcore.claude.payload import Payload
+    from ctxcore.claude.requests import Request
     from ctxcore.config import Config
 
 
 def is_uneventful(payload: Payload, config: Config) -> bool:
-    """True if the chat is still on the step last seen, and has written no large cache."""
+    """True if the chat is still on the step last seen, and has not rebuilt a large cache."""
+    memory = state.StateFile(config.state_dir, payload.session).load(Memory)
     try:
         with Transcript(payload.transcript_path) as file:
             older = replies.backwards(replies.MainBranch(file))
             last = next(older)
-            before = next(older, last)
+            if not last.request.context or last.since().compacted:
+                return False
+            if _may_have_rebuilt(last.request, older, memory.said.rebuilt):
+                return False
     except OSError:
         return False
-    if not last.request.context or last.since().compacted:
-        return False
-    if max(last.request.write, before.request.write) > cache.LARGE_REBUILD:
-        return False
-    memory = state.StateFile(config.state_dir, payload.session).load(Memory)
     # The line may have seen a reply that is not on disk yet.
     contexts = {last.request.context, memory.note.facts.context or last.request.context}
     seen = (memory.said.step, memory.said.level)
     return all((steps.step_of(one), steps.level_of(one, config)) == seen for one in contexts)
+
+
+def _may_have_rebuilt(last: Request, older: Iterator[replies.Reply], reported: float) -> bool:
+    """In the last two requests, and since the last rebuild that was reported."""
+    before = next(older).request
+    pairs = [(before, last)]
+    if before.write > cache.LARGE_REBUILD:
+        pairs.append((next(older).request, before))
+    return any(
+        later.started > reported and cache.rebuilt_tokens(earlier, later) > cache.LARGE_REBUILD
+        for earlier, later in pairs
+    )

@@ -124,7 +124,8 @@ def test_a_compaction_inside_a_turn_rearms_the_steps(home, running):
 def test_an_uneventful_round_takes_no_whole_reading(home, running, monkeypatch):
     assert tools(home, round_of(running, 210_000))
     monkeypatch.delattr("ctxcore.live.chat.read")
-    assert tools(home, round_of(running, 220_000)) is None
+    assert tools(home, round_of(running, 290_000, write=80_000)) is None
+    assert tools(home, round_of(running, 291_000)) is None
     assert home.log() == ""
 
 
