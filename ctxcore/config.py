@@ -17,6 +17,10 @@ _NO = ("0", "false", "no", "off")
 _SCALES = {"k": 1e3, "m": 1e6}
 
 
+def default_state_dir(config_dir: str) -> str:
+    return config_dir + "/.ctx-guard"
+
+
 class Config:
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = env
@@ -25,7 +29,7 @@ class Config:
         self.home = env.get("USERPROFILE" if sys.platform == "win32" else "HOME") or _home()
         self.config_dirs = self._config_dirs()
         self.config_dir = self.config_dirs[0]
-        self.state_dir = self._own_path("STATE_DIR") or self.config_dir + "/.ctx-guard"
+        self.state_dir = self._own_path("STATE_DIR") or default_state_dir(self.config_dir)
         self.warn = self._number("WARN") or 200_000
         self.urgent = self._number("URGENT") or 400_000
         self.hours = self._number("HOURS") or 8

@@ -7,13 +7,11 @@ import os
 import time
 
 from ctxcore import log
-from ctxcore.claude import folders
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.index import database, ledger, stamp
-from ctxcore.index.roots import Folders
+from ctxcore.index import database, ledger, roots, stamp
 from ctxcore.index.store import Index
 
 # The run that has the ledger may have passed our transcript already, so it is worth a short wait.
@@ -51,10 +49,9 @@ def _add_news(config: Config, now: float) -> None:
         if time.monotonic() > give_up:
             raise _Busy
 
-    own = folders.of_user(config)
     with database.opened(Index, config.state_dir, on_wait) as index:
         _require(index.lasting, config)
-        ledger.add_news(index, Folders(chosen=own, own=own), now)
+        ledger.add_news(index, roots.folders_for(config, chosen=[]), now)
     stamp.record(config, now)
 
 
@@ -71,17 +68,6 @@ def _describe(invocation: Invocation, config: Config) -> None:
     print(f"Requests: {requests:,}{dates}")
     for path, reason in history.skipped:
         print(printable(f"Skipped {path}: {reason}"))
-    if left := _left_behind(config):
-        print(printable(f"Not counted: {left}. Move it to {config.state_dir} to go on with it."))
-
-
-def _left_behind(config: Config) -> str | None:
-    """Someone who chooses another state folder may not know to take the history along."""
-    usual = Config({**config.env, "CTX_GUARD_STATE_DIR": ""}).state_dir
-    path = os.path.join(usual, database.NAME)
-    if os.path.isfile(path) and not os.path.samefile(usual, config.state_dir):
-        return path
-    return None
 
 
 def _require(lasting: bool, config: Config) -> None:

@@ -12,7 +12,6 @@ from typing import Any
 
 from ctxcore.audit.history import History
 from ctxcore.audit.selection import Selection
-from ctxcore.claude import folders as config_folders
 from ctxcore.cli import moments
 from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
@@ -49,8 +48,7 @@ def opened(
 @contextmanager
 def up_to_date(chosen: list[str], invocation: Invocation, config: Config) -> Iterator[History]:
     """Of the chosen config folders, or else of all the user's own."""
-    own = config_folders.of_user(config)
-    folders = roots.Folders(chosen or own, own)
+    folders = roots.folders_for(config, chosen)
     bar = _Bar()
     with database.opened(Index, config.state_dir, bar.wait) as index:
         with bar.stack:

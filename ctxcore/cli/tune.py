@@ -45,6 +45,7 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
 
 
 def _set(args: argparse.Namespace, invocation: Invocation) -> None:
+    from ctxcore.index import whereabouts
     from ctxcore.setup import own_variables
 
     # Not `history_config`, which refuses the very value that the user may be mending.
@@ -52,9 +53,9 @@ def _set(args: argparse.Namespace, invocation: Invocation) -> None:
     chosen = own_variables.parse(args.set, config)
     edited = own_variables.write(chosen, config, invocation.now)
     _report(args, edited, "Nothing to change: the settings already say that.")
-    warnings = own_variables.overridden(chosen, invocation.layers())
-    warnings += own_variables.left_behind(config, Config(invocation.history_env()))
-    for warning in warnings:
+    if Config(invocation.history_env()).state_dir != config.state_dir:
+        whereabouts.note(config)
+    for warning in own_variables.overridden(chosen, invocation.layers()):
         print(printable(f"ctxcore: {warning}"), file=sys.stderr)
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import shutil
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -19,6 +21,7 @@ from ctxcore.index import marker
 NAME = "history.sqlite"
 # SQLite cannot be interrupted while it waits, so it waits briefly and is asked again.
 _PATIENCE = 0.25
+_BUSY = 5  # SQLite's status while another run has the file
 
 OnWait = Callable[[], None]  # called now and then while another run has the ledger
 Opened = TypeVar("Opened", bound="Database")
@@ -62,6 +65,12 @@ class Database:
         self.query("COMMIT")
         self.query("BEGIN")
 
+    @contextmanager
+    def copy_of(self: Opened, folder: str) -> Iterator[Opened]:
+        """A temporary copy of the file in another state folder."""
+        with closing(_temporary_copy(os.path.join(folder, NAME), self._on_wait)) as sql:
+            yield type(self)(sql, folder, False, self._on_wait)
+
 
 @contextmanager
 def opened(kind: type[Opened], folder: str, on_wait: OnWait) -> Iterator[Opened]:
@@ -69,7 +78,7 @@ def opened(kind: type[Opened], folder: str, on_wait: OnWait) -> Iterator[Opened]
     try:
         with ExitStack() as stack:
             lasting = _can_write(folder, path)
-            sql = _connect(stack, path, on_wait) if lasting else _temporary_copy(path)
+            sql = _connect(stack, path, on_wait) if lasting else _temporary_copy(path, on_wait)
             with closing(sql):
                 yield kind(sql, folder, lasting, on_wait)
     except sqlite3.OperationalError as error:
@@ -98,13 +107,39 @@ def _connect(stack: ExitStack, path: str, on_wait: OnWait) -> sqlite3.Connection
     return sqlite3.connect(_uri(path, "nolock=1"), uri=True, isolation_level=None)
 
 
-def _temporary_copy(path: str) -> sqlite3.Connection:
+def _temporary_copy(path: str, on_wait: OnWait) -> sqlite3.Connection:
     copy = sqlite3.connect("", isolation_level=None)
-    if os.path.isfile(path):
-        options = "mode=ro" if marker.has_locks(path) else "mode=ro&nolock=1"
-        with closing(sqlite3.connect(_uri(path, options), uri=True)) as original:
-            original.backup(copy)
+    try:
+        if os.path.isfile(path):
+            _fill(copy, path, on_wait)
+    except BaseException:
+        copy.close()
+        raise
     return copy
+
+
+def _fill(copy: sqlite3.Connection, path: str, on_wait: OnWait) -> None:
+    def on_step(status: int, remaining: int, total: int) -> None:
+        if status == _BUSY:
+            on_wait()
+
+    def back_up(file: str, options: str) -> None:
+        options += "" if marker.has_locks(file) else "&nolock=1"
+        original = sqlite3.connect(_uri(file, options), uri=True, timeout=_PATIENCE)
+        with closing(original):
+            original.backup(copy, progress=on_step)
+
+    try:
+        back_up(path, "mode=ro")
+    except sqlite3.OperationalError:
+        if not os.path.isfile(path + "-journal"):
+            raise
+        # A killed run left half a change, and SQLite has to write to take that back.
+        with tempfile.TemporaryDirectory() as scratch:
+            spare = os.path.join(scratch, NAME)
+            for suffix in "", "-journal":
+                shutil.copyfile(path + suffix, spare + suffix)
+            back_up(spare, "mode=rw")
 
 
 def _uri(path: str, options: str) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ctxcore.index import families, limits, migration, roots, summaries
+from ctxcore.index import families, limits, migration, other_histories, roots, summaries
 from ctxcore.index.discovery import Listing, Skipped
 from ctxcore.index.entries import Entry
+from ctxcore.index.other_histories import Others
 from ctxcore.index.places import Places
 from ctxcore.index.roots import Folders, Roots
 from ctxcore.index.shares import Threads
@@ -29,16 +30,16 @@ class Ledger(NamedTuple):
 
 def add_news(index: Index, folders: Folders, now: float) -> None:
     """All that is needed for no request to be lost."""
-    with index.changing():
-        entries, _ = _take_in(index, folders, None, now, lambda done, total: None)
+    with other_histories.copied(index, folders) as others, index.changing():
+        entries, _ = _take_in(index, folders, others, None, now, lambda done, total: None)
         Places(index, entries)
 
 
 def brought_up_to_date(
     index: Index, folders: Folders, summariser: Summariser, now: float, progress: Progress
 ) -> Ledger:
-    with index.changing():
-        entries, skipped = _take_in(index, folders, summariser, now, progress)
+    with other_histories.copied(index, folders) as others, index.changing():
+        entries, skipped = _take_in(index, folders, others, summariser, now, progress)
         places = Places(index, entries)
         threads = Threads(index, entries)
         sums = dict(summaries.up_to_date(index, entries, threads, summariser))
@@ -46,7 +47,12 @@ def brought_up_to_date(
 
 
 def _take_in(
-    index: Index, folders: Folders, summariser: Summariser | None, now: float, progress: Progress
+    index: Index,
+    folders: Folders,
+    others: Others,
+    summariser: Summariser | None,
+    now: float,
+    progress: Progress,
 ) -> tuple[list[Entry], list[Skipped]]:
     """Gives the entries of the chosen folders, and what could not be read."""
     migration.prepare(index, folders.own[0])
@@ -54,6 +60,9 @@ def _take_in(
     listings = {roots.name_of(folder): Listing(folder) for folder in folders.chosen}
     known_roots = Roots(index, entries, folders)
     known_roots.follow_moves(listings)
+    if others.take_in(listings, now):
+        entries = index.entries()
+        known_roots = Roots(index, entries, folders)
 
     update = Update(index, entries, summariser)
     for root, listing in listings.items():
@@ -65,7 +74,7 @@ def _take_in(
     counted = known_roots.counted(listings)
     chosen = [entry for entry in entries if entry.root in counted]
     chosen.sort(key=lambda entry: (entry.path, entry.root))
-    skipped = update.skipped
+    skipped = others.skipped + update.skipped
     if folders.chosen == folders.own:
         skipped += [Skipped(path, _ANOTHER_FOLDER) for path in known_roots.other_own(counted)]
     return chosen, skipped

@@ -54,6 +54,11 @@ def _add(index: Index, week: int, entry: limit_log.Entry) -> None:
     )
 
 
+def copy(source: Index, index: Index) -> None:
+    for values in source.query("SELECT * FROM limits ORDER BY rowid"):
+        index.query("INSERT OR IGNORE INTO limits VALUES (?, ?, ?, ?, ?, ?)", *values)
+
+
 def between(index: Index, start: float, end: float) -> list[LimitReading]:
     """Oldest first, from `start` and before `end`."""
     columns = ", ".join(LimitReading._fields)

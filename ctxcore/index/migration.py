@@ -10,12 +10,12 @@ from ctxcore.errors import UserError
 from ctxcore.index import copies, database, roots, rows, scan, store
 from ctxcore.index.entries import Entry
 from ctxcore.index.rows import Row
-from ctxcore.index.store import Index, Root
+from ctxcore.index.store import GUEST, Index, Root
 
 
 def prepare(index: Index, own_folder: str) -> None:
     """Part of the caller's transaction, so a killed migration leaves format 1 as it was."""
-    (version,) = next(index.query("PRAGMA user_version"))
+    version = index.format()
     if version > store.FORMAT:
         path = os.path.join(index.folder, database.NAME)
         raise UserError(f"{path} has format {version}; upgrade ctxcore to read it")
@@ -80,13 +80,21 @@ def _convert_roots(index: Index, entries: list[Entry], own_folder: str) -> None:
     paths = {name: _place_of(name, index, entries, own_folder) for name in relative}
     for entry in entries:
         entry.root = paths.get(entry.root) or os.path.normpath(entry.root)
-    own = set(paths.values())
-    # With the ledger outside every config folder, nothing tells which of them were the user's.
-    converted = [
-        Root(path, holds_ledger=False, is_guest=bool(own) and path not in own)
-        for path in {entry.root for entry in entries}
-    ]
-    index.store_roots(converted)
+    owners = _owners(index, entries, set(paths.values()), roots.name_of(own_folder))
+    index.store_roots([Root(path, False, owner) for path, owner in owners.items()])
+
+
+def _owners(index: Index, entries: list[Entry], around: set[str], own: str) -> dict[str, str]:
+    """Format 1 did not record which folders were only read with `--config-dir`."""
+    transcripts = roots.transcripts_by_root(entries)
+    if not (around or own in transcripts or roots.holds_ledger(own, index)):
+        # The user's folder has moved, and `Roots` works out which of these it was.
+        return {path: path for path in transcripts}
+    owners = {}
+    for path, names in transcripts.items():
+        is_own = path in around or not names.isdisjoint(transcripts.get(own, ()))
+        owners[path] = path if is_own else GUEST
+    return owners
 
 
 def _place_of(name: str, index: Index, entries: list[Entry], own_folder: str) -> str:

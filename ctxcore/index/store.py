@@ -14,7 +14,7 @@ from ctxcore.index.rows import Row
 
 FORMAT = 2
 SCHEMA = (
-    "CREATE TABLE roots (path TEXT PRIMARY KEY, holds_ledger INTEGER, is_guest INTEGER)",
+    "CREATE TABLE roots (path TEXT PRIMARY KEY, holds_ledger INTEGER, owner TEXT)",
     "CREATE TABLE transcripts (id INTEGER PRIMARY KEY, entry BLOB NOT NULL)",
     "CREATE TABLE requests (transcript INTEGER PRIMARY KEY, carry BLOB, rows BLOB NOT NULL)",
     "CREATE TABLE projects (directory TEXT PRIMARY KEY, project TEXT NOT NULL)",
@@ -23,6 +23,7 @@ SCHEMA = (
     """CREATE UNIQUE INDEX each_reading_once
         ON limits (time, week, session, ifnull(five_hours, -1), ifnull(seven_days, -1))""",
     "CREATE TABLE limit_logs (week INTEGER PRIMARY KEY, size INTEGER)",
+    "CREATE TABLE other_histories (folder TEXT PRIMARY KEY, stamp TEXT)",
     # The rest is derived from `requests`.
     "CREATE TABLE fingerprints (transcript INTEGER PRIMARY KEY, ids BLOB NOT NULL)",
     "CREATE TABLE shares (transcript INTEGER PRIMARY KEY, key TEXT, data BLOB)",
@@ -32,22 +33,38 @@ SCHEMA = (
 
 _decode_entry = msgspec.json.Decoder(Entry).decode
 
+GUEST = ""  # the owner of a folder that was only ever read with --config-dir
+
 
 class Root(NamedTuple):
     path: str
     holds_ledger: bool  # the state folder was inside it at the last run
-    is_guest: bool  # it was only ever read with --config-dir
+    # The config folder of the user who last had this one among their own, which is mostly itself.
+    owner: str
 
 
 class Index(Database):
     def roots(self) -> list[Root]:
-        stored = self.query("SELECT path, holds_ledger, is_guest FROM roots")
-        return [Root(path, bool(holds), bool(is_guest)) for path, holds, is_guest in stored]
+        stored = self.query("SELECT path, holds_ledger, owner FROM roots")
+        return [Root(path, bool(holds), owner) for path, holds, owner in stored]
 
     def store_roots(self, roots: list[Root]) -> None:
         self.query("DELETE FROM roots")
         for root in roots:
             self.query("INSERT INTO roots VALUES (?, ?, ?)", *root)
+
+    def format(self) -> int:
+        (version,) = next(self.query("PRAGMA user_version"))
+        return int(version)
+
+    def taken(self) -> dict[str, str]:
+        """The stamp that the history in each other state folder had when it was taken in."""
+        if self.format() != FORMAT:
+            return {}
+        return dict(self.query("SELECT folder, stamp FROM other_histories"))
+
+    def store_taken(self, folder: str, stamp: str) -> None:
+        self.query("REPLACE INTO other_histories VALUES (?, ?)", folder, stamp)
 
     def entries(self) -> list[Entry]:
         return [_decode_entry(data) for (data,) in self.query("SELECT entry FROM transcripts")]

@@ -113,7 +113,8 @@ class Update:
         entry.checksum = last.checksum
         entry.unreadable += sum(result.unreadable for result in results)
         entry.unfinished = last.unfinished
-        entry.totals = _distinct(entry.totals + [one for part in results for one in part.totals])
+        new_totals = [one for part in results for one in part.totals]
+        entry.totals = distinct_totals(entry.totals + new_totals)
         entry.revision += 1
         entry.linked = False
         entry.seniority = entry.seniority or contents.last_time
@@ -149,7 +150,7 @@ def _joined(results: list[Result], directory: str) -> list[Row]:
     return joined
 
 
-def _distinct(totals: list[ClientTotal]) -> list[ClientTotal]:
+def distinct_totals(totals: list[ClientTotal]) -> list[ClientTotal]:
     """The client writes the same total several times over."""
     by_content: dict[bytes, ClientTotal] = {}
     for total in totals:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import os
-from pathlib import Path
 
 from ctxcore.claude import settings
 from ctxcore.config import PREFIX, Config
@@ -88,14 +87,4 @@ def overridden(chosen: dict[str, str], layers: list[settings.Layer]) -> list[str
         for layer in layers
         for name in chosen
         if layer.scope != settings.USER and name in settings.variables([layer])
-    ]
-
-
-def left_behind(before: Config, after: Config) -> list[str]:
-    """A sentence if the state folder has changed, and the history is still in the old one."""
-    if before.state_dir == after.state_dir or not any(Path(before.state_dir).glob("history.*")):
-        return []
-    return [
-        f"your history is still in {before.state_dir};"
-        f" move that folder's files to {after.state_dir} to keep it."
     ]

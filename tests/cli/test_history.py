@@ -6,7 +6,6 @@ import time
 import pytest
 
 from ctxcore.cli import history
-from ctxcore.index import database
 from ctxcore.live import limit_log
 from tests.chat import DAY, HOUR, NOW
 from tests.index.helpers import connect, requests, sql, start
@@ -79,12 +78,6 @@ def test_a_run_waits_for_the_one_before_it(home, chat):
         process = start("history")
         time.sleep(0.7)
     assert "Requests: 1" in process.communicate(timeout=60)[0]
-
-
-def test_a_history_that_was_left_in_the_usual_place_is_named(home, chat, monkeypatch):
-    assert "Not counted" not in home.cli("history").out
-    monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.root / "state"))
-    assert f"{database.NAME}. Move it" in home.cli("history").out
 
 
 def log_reading(home, week, ago, percent):

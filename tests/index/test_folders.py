@@ -146,3 +146,50 @@ def test_a_colleagues_folder_is_not_taken_for_ones_own_that_is_empty(home, delet
     clear_transcripts(home, monkeypatch)
     turns(Chat(home.root / "theirs/projects/p/chat.jsonl"), 4)
     assert (requests(home, "--config-dir", home.root / "theirs"), requests(home)) == (4, 5)
+
+
+@pytest.fixture
+def two_accounts(home, chat, monkeypatch):
+    """One request of the user's, and four of an account that shares the state folder."""
+    monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.root / "state"))
+    assert requests(home) == 1
+    turns(Chat(home.root / "work/projects/p/other.jsonl"), 4)
+    with monkeypatch.context() as patch:
+        patch.setenv("CLAUDE_CONFIG_DIR", str(home.root / "work"))
+        assert requests(home) == 4
+
+
+def change_state(home, monkeypatch):
+    monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.root / "other-state"))
+
+
+def move_config_under_its_name(home, monkeypatch):
+    (home.root / "new").mkdir()
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(shutil.move(home.config, home.root / "new")))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [],
+        [change_state],
+        [move_config],
+        [copy_config],
+        [clear_transcripts, move_config_under_its_name],
+    ],
+    ids=lambda steps: "+".join(step.__name__ for step in steps),
+)
+def test_a_second_account_stays_apart_once_it_is_deleted(home, two_accounts, monkeypatch, steps):
+    shutil.rmtree(home.root / "work")
+    for step in steps:
+        step(home, monkeypatch)
+    assert (requests(home), requests(home)) == (1, 1)
+
+
+def test_a_folder_that_moves_twice_without_transcripts(home, deleted, monkeypatch):
+    move_state(home, monkeypatch)
+    clear_transcripts(home, monkeypatch)
+    move_config(home, monkeypatch)
+    assert requests(home) == 5
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str((home.root / "moved").rename(home.root / "again")))
+    assert requests(home) == 5

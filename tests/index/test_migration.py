@@ -141,3 +141,18 @@ def test_a_folder_that_was_read_with_config_dir_stays_apart(home):
     with connect(home) as connection:
         connection.execute("UPDATE transcripts SET root = ? WHERE path LIKE '%advised%'", [theirs])
     assert (requests(home), requests(home, "--config-dir", theirs)) == (STORED - 1, 1)
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_a_deleted_colleagues_folder_stays_apart_with_the_state_elsewhere(
+    home, monkeypatch, has_moved
+):
+    own = home.root / "old-home/.claude" if has_moved else home.config
+    with connect(home) as connection:
+        connection.execute("UPDATE transcripts SET root = ?", [str(own.resolve())])
+        connection.execute(
+            "UPDATE transcripts SET root = ? WHERE path LIKE '%advised%'",
+            [str(home.root / "theirs")],
+        )
+    monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.state.rename(home.root / "state")))
+    assert requests(home) == STORED - 1

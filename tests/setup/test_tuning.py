@@ -244,12 +244,6 @@ def test_set_needs_no_packages(home):
     assert saved(home) == {"env": {"CTX_GUARD_WARN": "150k"}}
 
 
-def test_set_says_where_the_history_stayed(home, chat):
-    home.cli("audit")
-    assert "history is still in" in home.cli("tune", "--set", "STATE_DIR=state").err
-    assert home.cli("tune", "--set", "STATE_DIR=").err == ""
-
-
 def test_undo_survives_a_state_folder_that_moved(home, history, monkeypatch):
     home.cli("tune", "--apply")
     monkeypatch.setenv("CTX_GUARD_STATE_DIR", str(home.state.rename(home.root / "moved")))
