@@ -27,6 +27,7 @@ class Statement(msgspec.Struct, array_like=True, gc=False):
     """One of the client's totals, beside the requests of its transcript that it covers."""
 
     total: ClientTotal
+    since: float  # when the count began, or the first request of its own if that is earlier
     until: float  # when the next session's first request started
     own: Usage
     inherited: Usage  # copied from the conversation that this one was forked from
@@ -58,6 +59,8 @@ def statements(thread: list[Row], totals: list[ClientTotal]) -> list[Statement]:
     position = 0
     counter = 0.0
     began = 0.0
+    since = 0.0
+    next_counters = _next_counters(thread, totals)
     for total in totals:
         if total.counter != counter:
             counter = total.counter
@@ -65,21 +68,50 @@ def statements(thread: list[Row], totals: list[ClientTotal]) -> list[Statement]:
             inherited = {}
             position = 0
             began = 0.0
+            since = counter
         stop = _first_after(thread, position, total.time)
-        covered = [row for row in thread[position:stop] if row.ended >= counter]
-        copies = [row for row in covered if row.copied or row.foreign]
-        originals = [row for row in covered if not (row.copied or row.foreign)]
+        covered = _covered(thread[position:stop], next_counters[position:stop], total)
+        copies = [row for row in covered if _is_copy(row)]
+        originals = [row for row in covered if not _is_copy(row)]
         own = added_up([own, usage_of_rows(originals)])
         inherited = added_up([inherited, usage_of_rows(copies)])
+        since = min([since, *(row.started or row.ended for row in originals)])
         if copies:
             began = copies[-1].ended
         elif not began:
             began = originals[0].ended if originals else total.time
         until = thread[stop].started if stop < len(thread) else math.inf
         directory = thread[max(stop - 1, 0)].directory if thread else ""
-        result.append(Statement(total, until, own, inherited, began, directory))
+        result.append(Statement(total, since, until, own, inherited, began, directory))
         position = stop
     return result
+
+
+def _next_counters(thread: list[Row], totals: list[ClientTotal]) -> list[float]:
+    """For each row, the counter of the first total that was written after it."""
+    counters: list[float] = []
+    for total in totals:
+        stop = _first_after(thread, len(counters), total.time)
+        counters += [total.counter] * (stop - len(counters))
+    return counters
+
+
+def _covered(rows: list[Row], next_counters: list[float], total: ClientTotal) -> list[Row]:
+    """A clock can be set back, so a time before the count began does not rule a request out."""
+    possible = [
+        row
+        for row, next_counter in zip(rows, next_counters)
+        if row.ended >= total.counter or next_counter == total.counter
+    ]
+    certain = [row for row in possible if row.ended >= total.counter or not _is_copy(row)]
+    # /branch counts from zero, which shows in a total that is too small to hold the copies.
+    if len(certain) < len(possible) and _size(usage_of_rows(possible)) > _size(total.usage):
+        return certain
+    return possible
+
+
+def _is_copy(row: Row) -> bool:
+    return row.copied or row.foreign
 
 
 def _first_after(thread: list[Row], start: int, time: float) -> int:
@@ -156,20 +188,20 @@ def _is_among(total: ClientTotal, others: list[ClientTotal]) -> bool:
 
 def _continued_by(statement: Statement, others: list[ClientTotal]) -> ClientTotal | None:
     """The total of another transcript that this one went on counting from."""
-    smaller = [other for other in others if _size(other) <= _size(statement.total)]
+    smaller = [other for other in others if _size(other.usage) <= _size(statement.total.usage)]
     before_the_fork = [other for other in smaller if other.time <= statement.began]
-    return max(before_the_fork or smaller, key=_size, default=None)
+    return max(before_the_fork or smaller, key=lambda other: _size(other.usage), default=None)
 
 
-def _size(total: ClientTotal) -> int:
-    return sum(one.plain + one.write + one.read + one.output for one in total.usage.values())
+def _size(usage: Usage) -> int:
+    return sum(one.plain + one.write + one.read + one.output for one in usage.values())
 
 
 def _gaps_of(
     entry: Entry, chain: list[Statement], base: ClientTotal | None, helpers: Helpers, table: Prices
 ) -> Iterator[Gap]:
     """Each total includes those before it, so the latest has the last word on the sum."""
-    since = base.time if base else chain[0].total.counter
+    since = base.time if base else chain[0].since
     running = []
     for statement in chain:
         before = base.usage if base else statement.inherited

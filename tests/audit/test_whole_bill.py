@@ -125,6 +125,23 @@ def test_a_count_that_starts_from_zero_covers_only_what_came_after(home, chat):
     assert bill(home) == (3, 2)
 
 
+def test_requests_stamped_before_the_count_began_are_not_counted_again(home, chat):
+    ask(helper(chat, "agent-a.jsonl"), 9 * DAY - 60)
+    total(chat, 2, began=5 * DAY)
+    assert bill(home) == (2, 0)
+    total(ask(chat, 2 * DAY), 4, began=5 * DAY)
+    assert bill(home) == (3, 1)
+
+
+@pytest.mark.parametrize(("counted", "gap"), [(4, 0), (2, 1)], ids=["counts on", "from zero"])
+def test_copies_stamped_before_the_count_began_are_covered_if_it_can_hold_them(home, counted, gap):
+    fork = home.chat("fork")
+    for ago in 9 * DAY, 8 * DAY, 7 * DAY:
+        ask(fork, ago, record={"forkedFrom": {"sessionId": "gone"}})
+    total(ask(fork, DAY), counted, began=2 * DAY)
+    assert bill(home) == (4, gap)
+
+
 def test_forks_count_on_from_the_total_that_their_original_had_then(home, chat):
     ask(helper(chat, "agent-a.jsonl"), 8 * DAY)
     total(chat, 3)
