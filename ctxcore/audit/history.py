@@ -47,11 +47,11 @@ class History:
         progress: Progress,
     ) -> None:
         """Adds what is new to the ledger. `directory` is the current one, for `--project`."""
+        self.config = config
         self.prices = config.prices
         self.in_effect = in_effect.read(config)
         self.lasting = index.lasting
         self._index = index
-        self._home = config.home
         self._directory = directory
         self._basis = Basis(config.prices, self.in_effect)
         summariser = Summariser(partial(summary.encoded, self._basis), _rules(self._basis))
@@ -73,7 +73,9 @@ class History:
         if not text:
             return self.projects
         if text not in self._matching:
-            fitting = project_filter.matching(text, self.projects, self._directory, self._home)
+            fitting = project_filter.matching(
+                text, self.projects, self._directory, self.config.home
+            )
             self._matching[text] = fitting or self._in_folder(text)
         return self._matching[text]
 

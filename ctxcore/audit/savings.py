@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+import msgspec
+
 from ctxcore import ttl
-from ctxcore.audit import recommend
+from ctxcore.audit import overrides, recommend
 from ctxcore.audit.figures import Spend, dollars
 from ctxcore.audit.in_effect import InEffect
 from ctxcore.audit.names import Model, Own, Project
@@ -13,7 +15,7 @@ from ctxcore.audit.recommend import Costs
 from ctxcore.audit.replay import results
 from ctxcore.audit.replay.policy import NEVER
 from ctxcore.audit.replay.results import Replayed
-from ctxcore.audit.replay.scenarios import IN_EFFECT, TTLS, WINDOWS, Scenario
+from ctxcore.audit.replay.scenarios import IN_EFFECT, REPLAYED, TTLS, TYPICAL, WINDOWS, Scenario
 from ctxcore.audit.savings_figures import Habit, HabitSaving, Lever, Savings, Setting, WhatIf
 from ctxcore.audit.scope import Scope
 
@@ -23,11 +25,36 @@ _NOTICEABLE_USD = 0.005
 
 def of(scope: Scope, spent: Spend) -> Savings:
     """`spent` is the scope's total."""
+    decided = {
+        directory: {one.setting for one in some if one.left_out}
+        for directory, some in overrides.by_directory(scope).items()
+    }
     transcripts = []
     for part in scope.parts:
-        if days := [day.replayed for day in part.days if day.replayed]:
+        days = [_without(decided[day.directory], day.replayed) for day in part.days if day.replayed]
+        if days:
             transcripts.append(results.added_up(days, days[0].subagent))
     return build(transcripts, spent.usd, spent.subagent_usd, scope.history.in_effect)
+
+
+def _without(decided: set[Setting], replayed: Replayed) -> Replayed:
+    """Where a project decides a setting, no value of the user's makes a difference."""
+    if not decided:
+        return replayed
+    own_ttl = Setting.SUBAGENT_TTL if replayed.subagent else Setting.TTL
+
+    def position(scenario: Scenario) -> int:
+        if Setting.WINDOW in decided:
+            scenario = scenario._replace(window=None)
+        if own_ttl in decided:
+            scenario = scenario._replace(ttl=None)
+        return scenario.position(subagent=False)  # `ttl` stands for either TTL in these lists
+
+    return msgspec.structs.replace(
+        replayed,
+        usd=[replayed.usd[position(scenario)] for scenario in REPLAYED],
+        compactions=[replayed.compactions[position(scenario)] for scenario in TYPICAL],
+    )
 
 
 def build(

@@ -11,10 +11,9 @@ from ctxcore.audit.overrides import Override
 from ctxcore.audit.period_figures import Period
 from ctxcore.audit.savings_figures import Savings
 from ctxcore.audit.scope import Scope
-from ctxcore.claude import settings, shell
+from ctxcore.claude import shell
 from ctxcore.cli import period
 from ctxcore.cli.invocation import Invocation
-from ctxcore.config import Config
 from ctxcore.errors import UserError
 from ctxcore.jsonio import Object
 from ctxcore.render import audit_words, report_json
@@ -41,7 +40,7 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
         notes = audit_words.notes(coverage.of(scope))
         if not figures.enough_history and _has_earlier_requests(scope):
             notes.append("There are earlier requests; `ctxcore tune --all` replays them too.")
-    obstacles = overrides.of(figures, config, _layers(scope, invocation, config))
+    obstacles = overrides.of(figures, scope)
     levers = overrides.applicable(figures, obstacles) if args.apply else []
     edited = tuning.apply(levers, config, invocation.now)
     report = TuneReport(
@@ -59,14 +58,6 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
 
 def _has_earlier_requests(scope: Scope) -> bool:
     return any(first < scope.selection.start for first, _ in scope.history.spans().values())
-
-
-def _layers(scope: Scope, invocation: Invocation, config: Config) -> list[settings.Layer]:
-    """The settings files of this directory, and of each one that the replayed chats ran in."""
-    layers = invocation.layers()
-    for directory in sorted({day.directory for part in scope.parts for day in part.days}):
-        layers += settings.project_layers(config, directory)
-    return list({layer.path: layer for layer in layers}.values())
 
 
 def _show(args: argparse.Namespace, report: TuneReport, edited: Edited) -> None:

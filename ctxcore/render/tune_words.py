@@ -110,13 +110,16 @@ def obstacles(overrides: list[Override]) -> list[str]:
         f"{_cause(one)}. Take that out first; until then, --apply leaves this setting alone."
         for one in blocking
     ]
-    sentences += [
-        f"{_cause(one)} where it applies, so you would get only part of the saving."
-        for one in partial[:_OVERRIDES_NAMED]
-    ]
+    sentences += [_in_places(one) for one in partial[:_OVERRIDES_NAMED]]
     if unnamed := partial[_OVERRIDES_NAMED:]:
         sentences.append(f"--json lists {counted(len(unnamed), 'more override')}.")
     return sentences
+
+
+def _in_places(override: Override) -> str:
+    if override.left_out:
+        return f"{_cause(override)}, so no saving from it is counted for the chats there."
+    return f"{_cause(override)} where it applies, so you would get only part of the saving."
 
 
 def _cause(override: Override) -> str:

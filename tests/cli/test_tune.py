@@ -160,11 +160,51 @@ def test_savings_are_measured_against_the_settings_in_effect(home, settings):
     assert recommended(after) == {}
 
 
-def test_a_projects_settings_do_not_change_the_figures(home):
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        {WINDOW: 183_000},
+        {WINDOW: 233_000},
+        {"env": {"DISABLE_AUTO_COMPACT": "1"}},
+        {"modelSettings": {"claude-opus-5-6": {WINDOW: 183_000}}},
+    ],
+)
+def test_a_setting_that_every_chats_project_decides_saves_nothing(home, theirs):
+    histories.long_chats(home, pause=6 * MINUTE)
+    home.write_settings(theirs, home.project / ".claude/settings.json")
+    figures = home.json("tune", "--apply")
+    assert (saving(figures, WINDOW, 233_000), figures["saving_usd"]) == (0, 0)
+    assert not home.settings.exists()
+    said = words(home.cli("tune"))
+    assert said.startswith("Leave your settings as they are")
+    assert "no saving from it is counted for the chats there" in said
+    assert "compact_sooner" not in [one["kind"] for one in home.json("audit")["findings"]]
+
+
+@pytest.mark.parametrize(("setting", "value"), [(WINDOW, 233_000), (TTL, "1h")])
+def test_the_saving_is_that_of_the_projects_which_leave_the_setting_to_the_user(
+    home, setting, value
+):
+    histories.long_chats(home, ttl="5m", pause=6 * MINUTE)
+    alone = saving(home.json("tune"), setting, value)
+    shop = home.root / "shop"
+    chat = home.chat("other", project="shop", cwd=str(shop))
+    histories.work(chat, DAY, range(30_000, 350_001, 2_000), "5m", 6 * MINUTE)
+    assert saving(home.json("tune"), setting, value) > alone
+    home.write_settings({setting: value}, shop / ".claude/settings.local.json")
+    assert saving(home.json("tune"), setting, value) == pytest.approx(alone)
+
+
+def test_the_current_directory_makes_no_difference(home, monkeypatch):
     histories.long_chats(home)
     before = home.json("tune")
-    home.write_settings({WINDOW: 183_000}, home.project / ".claude/settings.json")
-    assert home.json("tune")["levers"] == before["levers"]
+    unrelated = home.root / "unrelated"
+    home.write_settings({"env": {"DISABLE_AUTO_COMPACT": "1"}}, unrelated / ".claude/settings.json")
+    monkeypatch.chdir(unrelated)
+    assert home.json("tune") == before
+    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("DISABLE_AUTO_COMPACT", "1")
+    assert home.json("tune") == before
 
 
 def test_a_history_that_the_client_compacted_costs_what_was_spent(home):

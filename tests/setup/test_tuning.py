@@ -129,9 +129,8 @@ def test_the_shell_and_managed_settings_override_too(home, history, monkeypatch,
 def test_a_value_that_is_overridden_only_in_places_is_written_with_a_warning(home, history):
     theirs = {"modelSettings": {"claude-sonnet-5-6": {WINDOW: 10**6}}}
     home.write_settings(theirs)
-    home.write_settings({TTL: "5m"}, home.project / ".claude/settings.json")
     said = " ".join(home.cli("tune", "--apply").out.split())
-    assert said.count("only part of the saving") == 2
+    assert said.count("only part of the saving") == 1
     assert saved(home) == {**theirs, **ADVICE}
 
 
