@@ -31,5 +31,14 @@ def clock(when: float) -> str:
     return datetime.fromtimestamp(when).isoformat(" ", "seconds").removesuffix(":00")
 
 
+def is_before_reach(when: float) -> bool:
+    """Earlier days all come to the first one here, so it stands for no day in particular."""
+    return when < midnight(_EARLIEST, days_later=1)
+
+
+def is_beyond_reach(when: float) -> bool:
+    return when >= midnight(_LATEST)
+
+
 def _within_reach(ordinal: int) -> date:
     return date.fromordinal(min(max(ordinal, _EARLIEST.toordinal()), _LATEST.toordinal()))

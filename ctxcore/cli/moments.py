@@ -33,15 +33,24 @@ def parse(text: str) -> Moment:
 def bounds(args: argparse.Namespace, now: float) -> tuple[float, float]:
     """The start, which belongs to the period, and the end, which does not."""
     end = _end(args.until, args.since, now)
+    if local_time.is_before_reach(end):
+        raise UserError(f"--until {args.until} is before any request can have been made")
+    if local_time.is_beyond_reach(end):
+        end = math.inf
     if args.all:
         return -math.inf, end
     if args.since is None:
-        last_day = local_time.day_of(now if args.until is None else end - 0.001)
+        last_day = local_time.day_of(now if math.isinf(end) else end - 0.001)
         days = args.days or args.default_days
-        return local_time.midnight(last_day, days_later=1 - days), end
-    start = _start(args.since, now)
+        start = local_time.midnight(last_day, days_later=1 - days)
+    else:
+        start = _start(args.since, now)
+    if local_time.is_beyond_reach(start):
+        raise UserError(f"--since {args.since} is too far in the future")
     if start >= end:
         raise UserError(f"--since {args.since} is not before the end of --until {args.until}")
+    if local_time.is_before_reach(start):
+        start = -math.inf
     return start, end
 
 

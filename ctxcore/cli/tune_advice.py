@@ -37,7 +37,8 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
     with period.opened(args, invocation, config, may_be_empty=True) as history:
         scope = Scope(history, selection, config.home)
         figures = savings.of(scope, spend.total(scope.parts))
-        notes = audit_words.notes(coverage.of(scope))
+        covered = coverage.of(scope)
+        notes = audit_words.notes(covered)
         if not figures.enough_history and _has_earlier_requests(scope):
             notes.append("There are earlier requests; `ctxcore tune --all` replays them too.")
     obstacles = overrides.of(figures, scope)
@@ -53,18 +54,18 @@ def give(args: argparse.Namespace, invocation: Invocation) -> None:
     if args.json:
         print(report_json.text_of(report))
     else:
-        _show(args, report, edited)
+        _show(args, report, edited, has_unpriced=bool(covered.unpriced_models))
 
 
 def _has_earlier_requests(scope: Scope) -> bool:
     return any(first < scope.selection.start for first, _ in scope.history.spans().values())
 
 
-def _show(args: argparse.Namespace, report: TuneReport, edited: Edited) -> None:
+def _show(args: argparse.Namespace, report: TuneReport, edited: Edited, has_unpriced: bool) -> None:
     from ctxcore.render import tune_text  # its library is slow to import
 
     dates = _recent_days(args) or audit_words.period(report.period)
-    view = tune_text.View(report, dates, report.overrides)
+    view = tune_text.View(report, dates, report.overrides, has_unpriced)
     if args.apply:
         view.show_applied(edited.lines(), report.notes)
     else:

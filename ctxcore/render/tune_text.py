@@ -15,10 +15,13 @@ _INDENT = 2
 class View:
     """`period` follows a count in a sentence: "over 30 days", "in all history"."""
 
-    def __init__(self, savings: Savings, period: str, obstacles: list[Override]) -> None:
+    def __init__(
+        self, savings: Savings, period: str, obstacles: list[Override], has_unpriced: bool
+    ) -> None:
         self._savings = savings
         self._period = period
         self._obstacles = obstacles
+        self._has_unpriced = has_unpriced
         self._screen = Screen()
 
     def show(self, notes: list[str], apply_command: str | None) -> None:
@@ -56,7 +59,7 @@ class View:
         savings = self._savings
         self._screen.say((tune_words.headline(savings, self._period), "bold"))
         if not savings.enough_history:
-            self._screen.say(tune_words.basis(savings, self._period))
+            self._screen.say(tune_words.basis(savings, self._period, self._has_unpriced))
         if savings.recommended:
             self._levers()
         for sentence in tune_words.obstacles(self._obstacles):

@@ -39,12 +39,15 @@ def compacts_sooner(savings: Savings) -> bool:
     return any(map(savings.compacts_sooner_with, savings.recommended))
 
 
-def basis(savings: Savings, period: str) -> str:
+def basis(savings: Savings, period: str, has_unpriced: bool = False) -> str:
     """What the figures rest on, or what is missing for any."""
     chats = counted(savings.chats, "chat")
     if not savings.enough_history:
         needed = f"{recommend.FEWEST_REQUESTS} requests in {recommend.FEWEST_CHATS} chats"
         have = f"{counted(savings.requests, 'request')} in {chats}" if savings.requests else "none"
+        if has_unpriced:
+            needed += " on models with a known price"
+            have += " on those"
         return f"It takes {needed}; {period} you have {have}."
     sentence = f"Estimated at list prices, by replaying {chats}."
     if usd(savings.spent_usd) == usd(savings.spend_usd):

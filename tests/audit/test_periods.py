@@ -53,6 +53,17 @@ def test_a_period_is_exact_to_the_request(home, morning, args, usd, heading):
 )
 def test_the_ends_of_the_calendar_work(home, morning, args):
     assert home.json("audit", *args)["totals"]["usd"] == 31
+    assert first_lines(home, *args)[0] == "$31.00 in all history"
+
+
+def test_the_last_day_of_the_calendar_means_no_end(home, morning):
+    assert home.json("audit", "--until", "9999-12-31") == home.json("audit")
+
+
+@pytest.mark.parametrize("args", [("--since", "9999-12-31"), ("--until", "0001-01-01")])
+def test_a_period_that_lies_wholly_out_of_reach_is_refused(home, morning, args):
+    ran = home.cli("audit", *args)
+    assert (ran.status, " ".join(args) in ran.err) == (1, True)
 
 
 @pytest.mark.parametrize("when", ["soon", "25:00", "2027-02-30", "2027-01-02 14", ""])

@@ -127,7 +127,9 @@ def test_an_empty_period_and_unpriced_models_are_no_history(home):
     for period in ("--all",), ("--until", "2020-01-01"):
         figures = home.json("tune", *period)
         assert (figures["spend_usd"], recommended(figures)) == (0, {})
-    assert "no known price" in words(home.cli("tune"))
+    said = words(home.cli("tune"))
+    assert "on models with a known price; over 30 days you have none on those." in said
+    assert "no known price" in said
 
 
 def test_the_period_chooses_the_requests(home):
