@@ -79,7 +79,7 @@ def _dispatch(words: list[str]) -> int:
     try:
         args = _parser(words[0]).parse_args(_with_project_attached(words))
         status: int = args.run(args, invocation)
-    except ModuleNotFoundError as error:
+    except (ImportError, SyntaxError) as error:
         from ctxcore.setup import packages
 
         raise packages.explain(error, words[0]) from None

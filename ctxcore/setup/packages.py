@@ -10,6 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib import metadata
@@ -38,16 +39,48 @@ from ctxcore import private_packages
 private_packages.activate()
 print(ascii(sys.path))
 """
+# What importing a package raises when one of its files is gone or cut short.
+IMPORT_FAILURES = (ImportError, SyntaxError)
+# A bare `import` would load little of rich, and passes for any folder of the right name.
+_PROOFS = {
+    "msgspec": "from msgspec import Struct",
+    "rich": "from rich.progress import Progress",
+    "jinja2": "from jinja2 import Environment",
+}
+_TRY_IMPORT = """
+try:
+    {proof}
+    print({name!r}, flush=True)
+except Exception:
+    pass
+"""
 
 
-def explain(error: ModuleNotFoundError, command: str) -> Exception:
+def explain(error: Exception, command: str) -> Exception:
     """What to raise in place of a failed import."""
-    if error.name not in REQUIRED:
+    name = _package_behind(error)
+    if name is None:
         return error
     program = "ctxcore"
     if runtime.PACKAGE.parent.name != runtime.FOLDER:
         program = shell.join([sys.executable, str(runtime.PACKAGE / "__main__.py")])
-    return UserError(f"{command} needs {error.name}; `{program} install` fetches it")
+    if isinstance(error, ModuleNotFoundError) and error.name == name:
+        return UserError(f"{command} needs {name}; `{program} install` fetches it")
+    return UserError(
+        f"{command} needs {name}, which is damaged ({error}); `{program} install` replaces it"
+    )
+
+
+def _package_behind(error: Exception) -> str | None:
+    """The one that was asked for, or whose own import of something else failed."""
+    frames = traceback.walk_tb(error.__traceback__)
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in frames]
+    if isinstance(error, ImportError) and error.name:
+        modules.append(error.name)
+    names = [module.partition(".")[0] for module in modules]
+    if isinstance(error, SyntaxError) and error.filename:
+        names += Path(error.filename).parts
+    return next((name for name in names if name in REQUIRED), None)
 
 
 def folder(copy: Runtime) -> Path:
@@ -55,15 +88,15 @@ def folder(copy: Runtime) -> Path:
 
 
 def missing(copy: Runtime) -> list[str]:
-    """Those that the copy's interpreter finds neither in the copy nor among its own."""
+    """Those that the copy's interpreter can load neither from the copy nor from its own."""
     argv = [copy.python(), "-E", "-c", _PRINT_PATH, str(copy.folder)]
     printed = subprocess.run(argv, capture_output=True, text=True).stdout
-    return _missing_from(ast.literal_eval(printed) if printed else [])
+    return _unusable(copy.python(), ast.literal_eval(printed) if printed else [])
 
 
 def copy_from_here(copy: Runtime) -> None:
     """Under pipx, uvx or a venv they are already on this machine, and no network is needed."""
-    if not _missing_from([str(folder(copy))]) or _missing_from(sys.path):
+    if _missing_from(sys.path) or _is_whole(folder(copy)):
         return
     distributions = _with_dependencies()
     if not all(distribution.files for distribution in distributions):
@@ -94,6 +127,8 @@ def fetch(copy: Runtime, env: Mapping[str, str]) -> None:
         )
         if done.returncode:
             raise UserError(done.stderr.strip().rpartition("\n")[2].removeprefix("ERROR: "))
+    if unusable := missing(copy):
+        raise UserError(f"{', '.join(unusable)} was fetched, but does not load")
 
 
 def by_hand(copy: Runtime) -> str:
@@ -124,6 +159,22 @@ def _installers(env: Mapping[str, str]) -> Iterator[list[str]]:
         yield [python, os.path.join(wheel, "pip"), *install]
     if uv := shell.find_program("uv", env):
         yield [str(uv), "pip", "install", "--python", python]
+
+
+def _is_whole(packages: Path) -> bool:
+    return packages.is_dir() and not _unusable(runtime.interpreter(), [str(packages)])
+
+
+def _unusable(python: str, path: list[str]) -> list[str]:
+    """They are really imported, in another process, as a damaged library can crash it."""
+    absent = _missing_from(path)
+    script = f"import sys; sys.path += {path!a}"
+    for name in REQUIRED:
+        if name not in absent:
+            script += _TRY_IMPORT.format(name=name, proof=_PROOFS.get(name, f"import {name}"))
+    done = subprocess.run([python, "-I", "-S", "-c", script], capture_output=True)
+    loaded = done.stdout.decode(errors="replace").split()
+    return [name for name in REQUIRED if name not in loaded]
 
 
 def _missing_from(path: list[str]) -> list[str]:
@@ -169,6 +220,6 @@ def _staging(copy: Runtime) -> Iterator[Path]:
         staging = Path(scratch, "packages")
         staging.mkdir()
         yield staging
-        if _missing_from([str(final)]):  # another install may have been faster
+        if not _is_whole(final):  # another install may have been faster
             shutil.rmtree(final, ignore_errors=True)
             staging.rename(final)

@@ -61,6 +61,36 @@ def test_one_command_gives_the_reports_and_starts_the_history(home, chat, copy, 
     assert home.spawn("-S", "-m", "ctxcore", "audit").status == 0  # a bare clone borrows them
 
 
+@pytest.mark.parametrize(
+    ("name", "pattern", "content"),
+    [
+        ("msgspec", "msgspec/_core*", None),
+        ("msgspec", "msgspec/__init__.py", "from ("),
+        ("jinja2", "jinja2/nodes.py", None),
+        ("rich", "rich/text.py", ""),
+    ],
+)
+def test_a_damaged_package_is_named_and_replaced(home, chat, copy, name, pattern, content):
+    home.cli("install")
+    for path in packages.folder(copy).glob(pattern):
+        path.unlink()
+        if content is not None:
+            path.write_text(content)
+
+    def from_the_copy(*words):
+        argv = [copy.python(), "-ES", copy.main, *words]
+        return subprocess.run(argv, capture_output=True, encoding="utf-8")
+
+    report = ["audit", "--all", *(["--html", "page.html"] if name == "jinja2" else [])]
+    assert f"audit needs {name}, which is damaged" in from_the_copy(*report).stderr
+    doctor = from_the_copy("doctor")
+    assert doctor.returncode == 1 and f"{name} missing or damaged" in doctor.stdout
+    offline = from_the_copy("install").stdout
+    assert "no history is kept" in offline and "History is kept" not in offline
+    assert "Could not" not in home.cli("install").out
+    assert from_the_copy(*report).returncode == 0 and packages.missing(copy) == []
+
+
 def test_a_first_run_that_fails_is_reported(home, monkeypatch):
     monkeypatch.delenv("CTX_GUARD_HISTORY")
     home.state.touch()

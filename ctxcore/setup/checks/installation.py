@@ -31,7 +31,8 @@ def copy(survey: Survey) -> Iterator[Finding]:
     else:
         yield failure(f"the installed {version} is older than this {__version__}", fix)
     if missing := packages.missing(survey.runtime):
-        message = f"{', '.join(missing)} missing, so no history is kept and there are no reports"
+        names = ", ".join(missing)
+        message = f"{names} missing or damaged, so no history is kept and there are no reports"
         yield failure(message, f"{fix} while online")
 
 
