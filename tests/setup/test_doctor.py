@@ -4,7 +4,9 @@ import errno
 import json
 import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -219,6 +221,50 @@ def test_it_says_when_the_history_last_ran(home, installed, monkeypatch):
     assert findings(home, check="history").startswith("ok: last ran 2h ago")
     os.utime(stamp, (0, NOW - 3 * DAY))
     assert "3d ago" in findings(home, check="history", status="note")
+
+
+@pytest.fixture
+def history_file(home, installed):
+    home.cli("history")
+    assert failures(home) == ""
+    return home.state / "history.sqlite"
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 20_000])
+def test_a_damaged_history_fails_and_is_left_as_it_is(home, history_file, kept_bytes):
+    whole = history_file.read_bytes()
+    damaged = whole[:kept_bytes].ljust(len(whole), b"x")
+    history_file.write_bytes(damaged)
+    said = findings(home, check="history")
+    assert said.startswith("fail") and "cannot be read" in said and "move it away" in said
+    assert history_file.read_bytes() == damaged
+
+
+@pytest.mark.parametrize(
+    ("statement", "said"),
+    [
+        ("PRAGMA user_version = 99", "format 99, so no history is kept -> upgrade ctxcore"),
+        ("PRAGMA user_version = 0", "another program's"),
+        ("UPDATE transcripts SET entry = x'00'", "cannot be read"),
+    ],
+)
+def test_a_history_that_is_not_ours_to_read_fails(home, history_file, statement, said):
+    with closing(sqlite3.connect(history_file, isolation_level=None)) as sql:
+        sql.execute(statement)
+    assert said in failures(home)
+
+
+def test_a_history_that_is_in_use_or_still_empty_is_no_fault(home, history_file):
+    with closing(sqlite3.connect(history_file, isolation_level=None)) as sql:
+        sql.execute("BEGIN EXCLUSIVE")
+        assert failures(home) == ""
+    history_file.write_bytes(b"")
+    assert failures(home) == ""
+
+
+def test_without_msgspec_it_says_that_the_history_was_not_checked(home):
+    ran = home.spawn("-S", "-m", "ctxcore", "doctor")
+    assert "was not checked" in ran.out and ran.err == ""
 
 
 def test_whether_the_mod_loads(home, installed):

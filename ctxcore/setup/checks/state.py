@@ -12,8 +12,9 @@ from ctxcore.config import PREFIX
 from ctxcore.display import formats, segments
 from ctxcore.live import state
 from ctxcore.scripts import keep_history
+from ctxcore.setup import packages
 from ctxcore.setup.checks.finding import Finding, failure, note, ok
-from ctxcore.setup.checks.survey import Survey
+from ctxcore.setup.checks.survey import INSTALL, Survey
 
 _DAY = 86400
 
@@ -79,6 +80,14 @@ def _probe(state_dir: str) -> Finding:
 
 def history(survey: Survey) -> Iterator[Finding]:
     config = survey.history_config
+    try:
+        from ctxcore.setup.checks import history_file
+    except packages.IMPORT_FAILURES:
+        yield note("the file was not checked, as msgspec does not load", INSTALL)
+    else:
+        if fault := history_file.fault(config.state_dir):
+            yield fault
+            return
     last_run = keep_history.last_run(config)
     when = "has not run yet"
     if last_run is not None:
