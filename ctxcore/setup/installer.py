@@ -25,6 +25,7 @@ from ctxcore.setup import (
 from ctxcore.setup.backups import Backups
 from ctxcore.setup.launcher import Launcher
 from ctxcore.setup.line_entry import Choice
+from ctxcore.setup.origin import Origin
 from ctxcore.setup.receipts import Receipt, Receipts
 from ctxcore.setup.runtime import FOLDER, Runtime
 from ctxcore.setup.settings_file import SettingsFile
@@ -87,6 +88,8 @@ def _register(target: Target, line: Choice | None, now: float) -> Change:
         git_exclude.add(target.path, target.config.env)
     receipt = Receipt(_original_backup(target, edit), hooks_only=plan.line is Choice.SKIP)
     Receipts(config_dir).put(target.path, receipt)
+    if not target.directory:
+        Origin(config_dir).note(receipt.backup)
     return Change(edit.values, after, edit.save(after))
 
 
@@ -120,6 +123,8 @@ def uninstall(target: Target, now: float) -> Removed:
         backup = edit.write(restored.content) if was_registered else None
         target.keep_inherited(None)
         Receipts(config_dir).drop(target.path)
+        if not target.directory:
+            Origin(config_dir).forget_if_unused(restored.values)
         if target.directory and not os.path.exists(target.path):
             _tidy_project(target)
         users = _users_of_the_copy(target)

@@ -39,7 +39,18 @@ def remove(values: Object, original: Object) -> Object:
     hook_entries.remove(result)
     line_entry.remove(result)
     ctx_guard.give_back(result, original)
+    _give_back_empty(result, original)
     return result
+
+
+def _give_back_empty(values: Object, original: Object) -> None:
+    """What was there with nothing in it, and went when our entries did."""
+    for event, groups in obj(original.get("hooks")).items():
+        if event in hook_entries.EVENTS and not groups:
+            obj(values.setdefault("hooks", {})).setdefault(event, groups)
+    for key in "hooks", "statusLine":
+        if key in original and not original[key]:
+            values.setdefault(key, original[key])
 
 
 def revert_nested_line(values: Object, original: Object) -> Object:

@@ -7,7 +7,6 @@ import json
 import os
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 from ctxcore import files, system
 from ctxcore.claude import settings, shell
@@ -24,16 +23,12 @@ from ctxcore.setup import (
     recent_chats,
     registration,
 )
+from ctxcore.setup.backups import Restored
 from ctxcore.setup.line_entry import Choice, Inherited
+from ctxcore.setup.origin import Origin
 from ctxcore.setup.receipts import Receipt, Receipts
 from ctxcore.setup.runtime import Runtime
 from ctxcore.setup.settings_file import SettingsFile
-
-
-class Restored(NamedTuple):
-    values: Object
-    content: bytes | None  # None if the install created the file and nothing else is in it
-    is_original: bool
 
 
 class Target:
@@ -99,21 +94,22 @@ class Target:
         before = original.values if original else {}
         after = registration.remove(file.values, before)
         if receipt is None or not (original or receipt.created_file):
-            return Restored(after, file.render(after), is_original=False)
+            return self._holding(after, file)
         if not receipt.hooks_only:
             after = registration.revert_nested_line(after, before)
         undone_at_once = registration.remove(self.with_ours(before, self.plan()), before)
         if after == undone_at_once and not entries.is_installed(before):
             # Nothing else has changed since the install, so the file can be as it was.
             return Restored(before, original.content if original else None, is_original=True)
-        return Restored(after, file.render(after), is_original=False)
+        return self._holding(after, file)
+
+    def _holding(self, values: Object, file: SettingsFile) -> Restored:
+        """The values may be those from before a `tune --apply` that came before the install."""
+        first = None if self.directory else Origin(self.config.config_dir).restored(values)
+        return first or Restored(values, file.render(values), is_original=False)
 
     def _original(self, receipt: Receipt | None) -> SettingsFile | None:
-        backup = self._backups.find(receipt.backup) if receipt and receipt.backup else None
-        try:
-            return SettingsFile(str(backup)) if backup else None
-        except (UserError, OSError):  # damaged, so only the exact layout of the file is lost
-            return None
+        return self._backups.read(receipt.backup) if receipt and receipt.backup else None
 
     def keep_inherited(self, inherited: Inherited | None) -> None:
         """Store the command that `inherited.command` runs, or delete it."""

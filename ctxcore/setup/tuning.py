@@ -9,9 +9,11 @@ from ctxcore.audit.savings_figures import Lever
 from ctxcore.claude import settings
 from ctxcore.config import Config
 from ctxcore.jsonio import Object
-from ctxcore.setup import settings_edit, tuned
-from ctxcore.setup.backups import Backups
+from ctxcore.setup import entries, settings_edit, tuned
+from ctxcore.setup.backups import Backups, Restored
 from ctxcore.setup.edited import Edited
+from ctxcore.setup.origin import Origin
+from ctxcore.setup.receipts import Receipts
 from ctxcore.setup.tuned import Change, Record
 
 
@@ -46,6 +48,7 @@ def _record(changes: list[Change], edit: settings_edit.Edit, config: Config) -> 
         backup = edit.back_up()
         record = Record(changes, backup.name if backup else None)
     files.replace(tuned.path_of(config), msgspec.json.encode(record))
+    Origin(config.config_dir).note(record.backup)
 
 
 def undo(config: Config, now: float) -> Edited:
@@ -56,10 +59,14 @@ def undo(config: Config, now: float) -> Edited:
     with settings_edit.editing(config.config_dir, path, now) as edit:
         record = tuned.load(config)
         values = _without(record.standing(edit.values), edit.values)
+        restored = Restored(values, edit.file.content, is_original=False)
         if values != edit.values:
-            edit.write(_content(values, record, edit, config))
+            restored = _restored(values, record, edit, config)
+            edit.write(restored.content)
         tuned.path_of(config).unlink(missing_ok=True)
-        return Edited.between(path, edit.values, values)
+        _tidy(restored, config)
+    files.remove_if_unused(Backups(config.config_dir).folder)
+    return Edited.between(path, edit.values, values)
 
 
 def _without(changes: list[Change], values: Object) -> Object:
@@ -72,13 +79,17 @@ def _without(changes: list[Change], values: Object) -> Object:
     return earlier
 
 
-def _content(
-    values: Object, record: Record, edit: settings_edit.Edit, config: Config
-) -> bytes | None:
+def _restored(values: Object, record: Record, edit: settings_edit.Edit, config: Config) -> Restored:
     """The very file from before, or none, if nothing else has changed since."""
-    if record.backup is None:
-        return edit.file.render(values) if values else None
-    backup = Backups(config.config_dir).find(record.backup)
-    if backup and settings.read(str(backup)) == values:
-        return backup.read_bytes()
-    return edit.file.render(values)
+    return (
+        Backups(config.config_dir).restored(record.backup, values)
+        or Origin(config.config_dir).restored(values)
+        or Restored(values, edit.file.render(values), is_original=False)
+    )
+
+
+def _tidy(restored: Restored, config: Config) -> None:
+    """As `uninstall` does, when it is the last to take something back."""
+    Origin(config.config_dir).forget_if_unused(restored.values)
+    if not Receipts(config.config_dir).by_file and not entries.runs_ours(restored.values):
+        Backups(config.config_dir).prune(needed=(), newest=0 if restored.is_original else 1)

@@ -12,6 +12,7 @@ from ctxcore.config import Config
 from ctxcore.setup import tuned
 from tests import histories
 from tests.chat import MINUTE, NOW
+from tests.setup.support import backups, change
 
 WINDOW, TTL = "autoCompactWindow", "promptCacheTtl"
 ADVICE = {WINDOW: 233_000, TTL: "1h"}
@@ -74,6 +75,53 @@ def test_undo_gives_back_the_very_file(home, history, original):
     assert len(home.json("tune", "--apply")["changes"]) == 2
     assert len(home.json("tune", "--undo")["changes"]) == 2
     assert (home.settings.read_bytes() if home.settings.exists() else None) == original
+
+
+STEPS = {
+    "install": ["install"],
+    "uninstall": ["uninstall"],
+    "apply": ["tune", "--apply"],
+    "undo": ["tune", "--undo"],
+    "set": ["tune", "--set", "WARN=150k"],
+    "unset": ["tune", "--set", "WARN="],
+}
+
+
+@pytest.mark.parametrize(
+    "original", [b'{"a":[1,2],  "hooks":{}}', b'{"hooks":{"Stop":[]},"statusLine":null}', None]
+)
+@pytest.mark.parametrize(
+    "order",
+    [
+        "apply undo",
+        "apply install uninstall undo",
+        "apply install undo uninstall",
+        "install apply uninstall undo",
+        "install apply undo uninstall",
+        "apply set unset set unset undo",
+        "apply install undo install set unset uninstall",
+        "install apply undo apply uninstall install uninstall undo",
+    ],
+)
+def test_in_any_order_the_very_file_comes_back_and_no_backup_stays(home, history, order, original):
+    if original is not None:
+        home.settings.write_bytes(original)
+    for step in order.split():
+        assert home.cli(*STEPS[step]).status == 0
+        assert step != "apply" or ADVICE.items() <= saved(home).items()
+    assert (home.settings.read_bytes() if home.settings.exists() else None) == original
+    assert not (home.config / "ctxcore-backups").exists()
+
+
+@pytest.mark.parametrize("order", ["uninstall undo", "undo uninstall"])
+def test_after_another_change_it_is_kept_with_one_backup(home, history, order):
+    home.write_settings(THEIRS)
+    home.cli("tune", "--apply")
+    home.cli("install")
+    change(home, theme="light")
+    for step in order.split():
+        home.cli(*STEPS[step])
+    assert saved(home) == {**THEIRS, "theme": "light"} and len(backups(home)) == 1
 
 
 def test_undo_keeps_what_the_user_changed_since(home, history):
