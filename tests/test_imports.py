@@ -4,12 +4,14 @@ import ast
 import graphlib
 import json
 import re
+import sys
 
 import pytest
 
 from tests.conftest import ROOT
 
 STANDARD = {"__future__", "_json", "fcntl", "gc"}
+UNAVOIDABLE = "import os, msvcrt, _locale" if sys.platform == "win32" else "pass"
 
 
 def imported(home, *args, stdin=b""):
@@ -21,7 +23,7 @@ def imported(home, *args, stdin=b""):
 def test_the_scripts_import_little_of_the_standard_library(home, chat, monkeypatch, script):
     monkeypatch.setenv("CTX_GUARD_SEGMENTS", "all")
     stdin = json.dumps(home.payload(chat.turn(250_000), cwd=str(home.project))).encode()
-    added = imported(home, ROOT / script, stdin=stdin) - imported(home, "-c", "pass")
+    added = imported(home, ROOT / script, stdin=stdin) - imported(home, "-c", UNAVOIDABLE)
     assert "ctxcore.live.reading" in added
     assert {name for name in added if not name.startswith("ctxcore")} <= STANDARD
 

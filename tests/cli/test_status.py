@@ -82,7 +82,9 @@ def test_growth_is_charged_to_what_caused_it(home):
 def test_no_conversations_says_where_it_looked(home):
     for command in "status", "chats", "audit":
         ran = home.cli(command)
-        assert ran.status == 1 and str(home.config / "projects") in ran.err
+        assert ran.status == 1 and f"{home.config.as_posix()}/projects" in ran.err.replace(
+            "\\", "/"
+        )
 
 
 def test_in_a_chats_shell_it_is_that_chat(home, monkeypatch):
@@ -121,7 +123,7 @@ def test_the_largest_jumps_name_their_file_or_command_and_fit_the_screen(home, c
     monkeypatch.setenv("COLUMNS", "80")
     shown = home.cli("status").out.splitlines()[1:]
     read, bash, _ = (row.split(maxsplit=3) for row in shown[-3:])
-    assert read == ["+60k", "12:00", "Read", os.path.join("~", "app", "big.json")]
+    assert read == ["+60k", "12:00", "Read", "~/app/big.json"]
     assert bash[3].startswith("cat  [2J log")
     assert max(map(len, shown)) <= 80
     assert ["Grep", "3k"] in [row.split() for row in shown]  # too small for advice

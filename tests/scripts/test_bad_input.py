@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -74,19 +75,19 @@ def test_wrong_types_cost_only_their_own_part(home, chat):
         (lambda path: path.write_bytes(bytes(range(256)) * 99), "not a transcript"),
         (lambda path: path.write_text('{"type":"user"}\n', "utf-16"), "UTF-16"),
         (lambda path: path.write_text('{"type":"us'), "half-written"),
-        (lambda path: path.mkdir(), "Not a regular file"),
+        (lambda path: path.mkdir(), "Not a regular file|Permission denied"),
         pytest.param(lambda path: os.mkfifo(path), "Not a regular file", marks=pytest.mark.posix),
-        (lambda path: None, "such"),
+        (lambda path: None, "such|not found"),
     ],
     ids=["empty", "binary", "utf-16", "half", "folder", "pipe", "missing"],
 )
 def test_a_bad_transcript(home, make, cause):
     chat = home.chat()
     make(chat.path)
-    assert home.hook(chat, "Stop") is None and cause in home.log()
+    assert home.hook(chat, "Stop") is None and re.search(cause, home.log())
     assert home.line(home.payload(chat, 250_000)).startswith("250k · 7.1x")
     ran = home.cli("status", "--transcript", chat.path)
-    assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1) and cause in ran.err
+    assert (ran.status, ran.out, ran.err.count("\n")) == (1, "", 1) and re.search(cause, ran.err)
 
 
 def test_a_line_past_the_limit_is_passed_over(home, chat, monkeypatch):
