@@ -1,6 +1,7 @@
 """What the line looks like: colour, width, segments and languages."""
 
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -79,6 +80,7 @@ def test_every_segment(home, heavy):
     assert home.line(payload, later=8000, CTX_GUARD_SEGMENTS="5h,factor") == "7.1x"
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
 def test_the_branch_of_a_worktree_and_of_a_detached_head(home, heavy):
     def git(*args):
         identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
