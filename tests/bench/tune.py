@@ -30,7 +30,7 @@ def main(runs):
         with tempfile.TemporaryDirectory() as folder:
             bench = commands.Bench(folder)
             bench.growing = generate.history(bench.config, files, requests, days=28, scale=0.02)[0]
-            bench.table(subjects(bench), runs)
+            commands.table(subjects(bench), bench.env, runs)
             print_shares(bench.env, runs)
 
 
