@@ -25,7 +25,9 @@ def _refuse_constant(name: str) -> None:
 
 class _ScannerOptions:
     strict = True
-    object_hook = object_pairs_hook = array_hook = None
+    object_hook = None
+    object_pairs_hook = None
+    array_hook = None  # from Python 3.15
     parse_float = float
     parse_int = int
     parse_constant = _refuse_constant

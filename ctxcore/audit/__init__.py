@@ -1,1 +1,1 @@
-"""Where the spend went: scan the transcripts, keep an index, add it up."""
+"""Where the spend went: adds the ledger up into a report."""

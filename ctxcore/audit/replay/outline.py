@@ -86,7 +86,8 @@ class Outline:
     def _stretches(self) -> Iterator[Stretch]:
         last_on_model: dict[str, int] = {}
         tariffs: dict[object, Tariff] = {}
-        early = late = 0.0
+        early = 0.0
+        late = 0.0
         start = 0
         while start < len(self.rows):
             row = self.rows[start]
