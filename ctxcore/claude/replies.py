@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ctxcore.claude import events, records, requests
+from ctxcore.claude.transcript import COMPACTION
 from ctxcore.jsonio import text
 
 TYPE_CHECKING = False
@@ -59,7 +60,7 @@ class MainBranch:
         while (place := self._file.rfind(needle, end - _REWIND_REACH, place)) >= 0:
             if self._file.read(place - 9, place).rstrip().endswith(b'"uuid":'):
                 # A parent behind a compaction is a message that the compaction kept.
-                return place if self._file.find(b'"compact_boundary"', place, end) < 0 else None
+                return place if self._file.find(COMPACTION, place, end) < 0 else None
         return None
 
 

@@ -187,6 +187,12 @@ def states_input(plain: int, cached: int, earlier_plain: int) -> bool:
     return plain > 0 and plain != earlier_plain
 
 
+def diagnosis_of(record: Object) -> str:
+    """The API's own reason for a cache miss, such as "tools_changed", if the reply gives one."""
+    diagnostics = obj(obj(record.get("message")).get("diagnostics"))
+    return text(obj(diagnostics.get("cache_miss_reason")).get("type"))
+
+
 def thinking_of(logged: Object) -> str:
     """From the client's record of sending a request. The reply does not say."""
     kind = obj(obj(logged.get("params")).get("thinking")).get("type")

@@ -19,6 +19,7 @@ FIRST_CHUNK = 8 << 10
 LARGEST_CHUNK = 256 << 10
 
 USAGE = b'"input_tokens"'
+COMPACTION = f'"{records.COMPACTION}"'.encode()
 # A line that holds none of these is bookkeeping, and is not parsed.
 _MARKERS = (USAGE, b'"user"', b'"assistant"', b'"subtype"', f'"{records.LOGGED_REQUEST}"'.encode())
 _SKIMMED = ("parentUuid", "isSidechain", "type", "timestamp")

@@ -9,7 +9,7 @@ import msgspec
 from ctxcore import models
 from ctxcore.claude import billing, requests
 from ctxcore.claude.events import Since
-from ctxcore.jsonio import Object, obj, text
+from ctxcore.jsonio import Object, text
 
 
 class Pass(NamedTuple):
@@ -121,7 +121,6 @@ decode = msgspec.json.Decoder(list[Row]).decode
 
 def of(record: Object, request: requests.Request) -> Row:
     """What one line says, without what only the lines before it can tell."""
-    diagnostics = obj(obj(record.get("message")).get("diagnostics"))
     return Row(
         id=request.id,
         model=request.model,
@@ -137,7 +136,7 @@ def of(record: Object, request: requests.Request) -> Row:
         output=request.output,
         ended=request.ended,
         side=bool(record.get("isSidechain")),
-        diagnosis=text(obj(diagnostics.get("cache_miss_reason")).get("type")),
+        diagnosis=requests.diagnosis_of(record),
         searches=billing.web_searches(record),
         passes=_unusual_passes(record),
         line=text(record.get("uuid")) or f"{request.ended}:{request.context}",

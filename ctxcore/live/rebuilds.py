@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from ctxcore.claude import replies
+from ctxcore.claude import replies, requests
 from ctxcore.fields import Fields
-from ctxcore.jsonio import obj, text
 from ctxcore.live import cache
 
 TYPE_CHECKING = False
@@ -48,8 +47,7 @@ def latest(file: Transcript, prices: Prices) -> Rebuild | None:
 def _between(before: replies.Reply, reply: replies.Reply, prices: Prices) -> Rebuild | None:
     request = reply.request
     tokens = cache.rebuilt_tokens(before.request, request)
-    reason = obj(obj(reply.lines[0]["message"].get("diagnostics")).get("cache_miss_reason"))
-    diagnosis = text(reason.get("type"))
+    diagnosis = requests.diagnosis_of(reply.lines[0])
     before.request.ttl = before.request.ttl or request.ttl
     cause = cache.cause_of_miss(before.request, before.since(), request, diagnosis)
     if tokens <= cache.LARGE_REBUILD or cause == cache.COMPACTED:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ctxcore import jsonio, system
 from ctxcore.claude import conversations, projects, records, requests
-from ctxcore.claude.transcript import USAGE, Transcript
+from ctxcore.claude.transcript import COMPACTION, USAGE, Transcript
 from ctxcore.fields import Fields
 from ctxcore.jsonio import text
 from ctxcore.live import floor
@@ -109,7 +109,7 @@ def _first(file: Transcript) -> _First:
         if request:
             reference = record.get("requestRef")
             logged = bool(reference) and file.rfind(jsonio.dump(reference), 0, offset) >= 0
-            compacted = file.find(b'"compact_boundary"', 0, offset) >= 0
+            compacted = file.find(COMPACTION, 0, offset) >= 0
             copied = requests.is_copy(record, logged)
             is_sample = floor.is_sample(request.context, copied, compacted)
             return _First(request=request, is_sample=is_sample, directory=text(record.get("cwd")))

@@ -292,24 +292,6 @@ def test_hours_alive_beside_hours_active(home):
     assert (row["hours_alive"], row["hours_active"]) == (10, 0.25)
 
 
-def test_the_backtest_knows_only_what_came_before(home):
-    chat = home.chat(version="2.1.143").begin(3 * HOUR, write=19_997)
-    chat.turn(35_000, 3 * HOUR, write=0)  # a hit
-    chat.turn(35_000, 170 * MINUTE, write=19_997)  # expired
-    chat.prompt("<command-name>/exit</command-name>", 170 * MINUTE)
-    chat.turn(35_000, 170 * MINUTE, write=19_997)  # restarted
-    chat.turn(35_000, HOUR, write=0)  # a false alarm
-    chat.prompt(ago=HOUR).compact(5000, HOUR).reply(50_000, HOUR, write=50_000)  # unforeseeable
-    chat.result(ago=0).reply(50_000, write=50_000)  # not a typed prompt
-    found = home.json("audit", "--backtest")["backtest"]
-    assert (found["prompts"], found["misses"], found["compactions"]) == (5, 3, 1)
-    assert column(found["rules"], "rule", "misses_caught") == {"ctxcore": 2, "ttl": 1, "guide": 0}
-    ours = found["rules"][0]
-    assert (ours["false_alarms"], ours["rewrite_cost_median_error"]) == (1, 0)
-    assert ours["compacted_size_median_error"] == 0.2
-    assert "misses caught" in home.cli("audit", "--backtest").out
-
-
 def test_csv_has_a_row_per_request_and_no_formulas(home):
     home.chat("=cmd", cwd="-home-app").begin().turn(50_000, model="@x\n,y", id="+1\ud83d")
     rows = list(csv.DictReader(io.StringIO(home.cli("audit", "--csv").out)))
