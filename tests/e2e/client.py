@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -114,10 +115,18 @@ class Client:
         """Lets time pass at once."""
         assert "LD_PRELOAD" in self.env, "call use_clock before the first window"
         # The client would take a call that is under way for one that has timed out.
-        until(lambda: not self._is_a_hook_running())
+        until(self._is_settled)
         self.clock.move(seconds)
         for opened in self._opened:
             opened.wake()
+
+    def _is_settled(self):
+        """The mod sets its timer a moment after its call ends, and that must precede the move."""
+        for _ in range(10):
+            if self._is_a_hook_running():
+                return False
+            time.sleep(0.05)
+        return True
 
     def _is_a_hook_running(self):
         for process in Path("/proc").glob("[0-9]*"):
