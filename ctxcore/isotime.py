@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 # The only form that Claude Code writes.
-_USUAL = "0000-00-00T00:00:00.000Z"
-_DIGITS_TO_ZERO = str.maketrans("123456789", "000000000")
+_USUAL = b"0000-00-00T00:00:00.000Z"
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _DAYS_BEFORE_MONTH = (0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334)
 _OFFSET = len("+00:00")
+
+_days_by_date: dict[str, int] = {}
 
 
 def seconds(stamp: str) -> float:
     """Since the epoch. Raises ValueError."""
-    if stamp.translate(_DIGITS_TO_ZERO) != _USUAL or not "1970" <= stamp[:4] < "2100":
+    raw = stamp.encode()
+    if raw.translate(_DIGITS_TO_ZERO) != _USUAL or not "1970" <= stamp < "2100":
         return _by_datetime(stamp)
-    days = _days(int(stamp[:4]), int(stamp[5:7]), int(stamp[8:10]))
-    minutes = (days * 24 + int(stamp[11:13])) * 60 + int(stamp[14:16])
-    milliseconds = (minutes * 60 + int(stamp[17:19])) * 1000 + int(stamp[20:23])
+    date = stamp[:10]
+    if date not in _days_by_date:
+        _days_by_date[date] = _days(int(date[:4]), int(date[5:7]), int(date[8:]))
+    minutes = (_days_by_date[date] * 24 + int(raw[11:13])) * 60 + int(raw[14:16])
+    milliseconds = (minutes * 60 + int(raw[17:19])) * 1000 + int(raw[20:23])
     return milliseconds / 1000
 
 

@@ -173,5 +173,5 @@ def _lost_usd(step: _Step, prices: Prices) -> float:
     rates = rates_of(step.row, prices)
     if rates is None:
         return 0.0
-    rebuilt = cache.rebuilt_tokens(step.before.as_request(), step.row.as_request())
+    rebuilt = cache.rebuilt_tokens(step.before, step.row)
     return rebuilt * (rates.write(step.row.ttl) - rates.read)

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import defaultdict
 from itertools import compress
 from typing import NamedTuple, Optional
 
 import msgspec
 
-from ctxcore import prices
 from ctxcore.audit import days, misses, unaccounted
 from ctxcore.audit.in_effect import InEffect
 from ctxcore.audit.replay import results
 from ctxcore.audit.replay.results import Replayed
+from ctxcore.audit.replay.stretch import DayKey
+from ctxcore.audit.runs import Run, Thread
 from ctxcore.audit.selection import EVERYTHING, Selection
-from ctxcore.audit.tally import Cell, Tally, band, cells_of, rates_of, usd_of
+from ctxcore.audit.tally import Cell, cells_of_runs, rates_of, usd_of
 from ctxcore.audit.unaccounted import Statement
 from ctxcore.index.entries import ClientTotal
 from ctxcore.index.rows import Row, in_sequence
@@ -22,7 +23,8 @@ from ctxcore.live import cache, floor
 from ctxcore.live.reading import LONG_PAUSE
 from ctxcore.prices import Prices
 
-SLOT = 300  # a conversation is active in each five minutes that have a request
+# A conversation is active in each five minutes that have a request. A run skips none.
+SLOT = 300
 
 
 class Basis(NamedTuple):
@@ -118,104 +120,43 @@ def opening_of(thread: list[Row]) -> Opening | None:
     )
 
 
-def days_of(thread: list[Row], basis: Basis, period: Selection) -> list[Day]:
+def days_of(rows: list[Row], basis: Basis, period: Selection) -> list[Day]:
     """The rows that are outside the period, or counted elsewhere, only give the context."""
     start = period.start
     end = period.end
-    counted = [not row.foreign and start <= row.ended < end for row in thread]
-    calendar = _Calendar()
-    for run in _runs(list(compress(thread, counted))):
-        _count(calendar.day_of(run[0]), run, basis.prices)
-    for before, row in _eventful(thread):
-        if not row.foreign and period.has_time(row.ended):
-            _note_events(calendar.day_of(row), before, row, basis.prices)
-    for key, replayed in results.by_day(thread, counted, basis.prices, basis.in_effect).items():
-        calendar.days[key].replayed = replayed
-    return list(calendar.days.values())
+    thread = Thread(rows, [not row.foreign and start <= row.ended < end for row in rows])
+    runs_by_day: dict[DayKey, list[Run]] = defaultdict(list)
+    for run in thread.runs:
+        if run.counted:
+            runs_by_day[run.day, run.first.directory].append(run)
+    by_day = {key: _day_of(thread, runs, basis.prices) for key, runs in runs_by_day.items()}
+    sequence = list(compress(thread.runs, in_sequence([run.first for run in thread.runs])))
+    for before, run in zip(sequence, sequence[1:]):
+        if run.counted:
+            day = by_day[run.day, run.first.directory]
+            _note_events(day, before.last, run.first, basis.prices)
+    for key, replayed in results.by_day(thread, basis.prices, basis.in_effect).items():
+        by_day[key].replayed = replayed
+    return list(by_day.values())
 
 
-class _Calendar:
-    def __init__(self) -> None:
-        self.days: dict[tuple[str, str], Day] = {}  # by day and directory
-
-    def day_of(self, row: Row) -> Day:
-        name = days.local_day(row.ended)
-        key = (name, row.directory)
-        if key not in self.days:
-            self.days[key] = Day(name, row.directory, first=row.ended, last=row.ended)
-        return self.days[key]
-
-
-def _runs(rows: list[Row]) -> Iterator[list[Row]]:
-    """Consecutive requests of one day, band and price, which are added up together."""
-    start = 0
-    while start < len(rows):
-        stop = _end_of_run(rows, start)
-        yield rows[start:stop]
-        start = stop
-
-
-def _end_of_run(rows: list[Row], start: int) -> int:
-    """Every request passes through this loop, so it calls nothing."""
-    first = rows[start]
-    # Bands and price tiers all change at multiples of this. A request on the edge stands alone.
-    small = first.context - first.context % prices.TIER
-    large = small + prices.TIER
-    if first.passes or first.searches or first.context == small:
-        return start + 1
-    early, late = days.span(first.ended)
-    for index in range(start + 1, len(rows)):
-        row = rows[index]
-        if not (
-            small < row.plain + row.write + row.read < large
-            and early <= row.ended < late
-            and row.model == first.model
-            and row.directory == first.directory
-            and row.purpose == first.purpose
-            and row.side is first.side
-            and row.fast is first.fast
-            and row.us_only is first.us_only
-            and not (row.passes or row.searches)
-        ):
-            return index
-    return len(rows)
-
-
-def _count(day: Day, run: list[Row], table: Prices) -> None:
-    first = run[0]
-    if first.passes or first.searches:
-        day.cells += cells_of(first, table)
-    else:
-        tally = Tally(
-            requests=len(run),
-            input_tokens=sum([row.plain for row in run]),
-            cache_write_tokens=sum([row.write for row in run]),
-            cache_write_1h_tokens=sum([row.write_1h for row in run]),
-            cache_read_tokens=sum([row.read for row in run]),
-            output_tokens=sum([row.output for row in run]),
-        )
-        tally.price(rates_of(first, table))
-        day.cells.append(Cell(first.model, band(first.context), first.side, first.purpose, tally))
-    times = [row.ended for row in run]
-    day.first = min(day.first, *times)
-    day.last = max(day.last, *times)
-    day.slots += map(int, {when // SLOT for when in times})
-    if first.in_chat:
-        day.peak = max(day.peak, *[row.plain + row.write + row.read for row in run])
-
-
-def _eventful(thread: list[Row]) -> list[tuple[Row, Row]]:
-    """Each request that wrote much or came after a long pause, with the one before it."""
-    sequence = list(compress(thread, in_sequence(thread)))
-    return [
-        (before, row)
-        for before, row in zip(sequence, sequence[1:])
-        if row.write > cache.LARGE_REBUILD or row.started - before.ended >= LONG_PAUSE
-    ]
+def _day_of(thread: Thread, runs: list[Run], table: Prices) -> Day:
+    slots: set[int] = set()
+    for run in runs:
+        slots.update(range(int(run.first.ended // SLOT), int(run.last.ended // SLOT) + 1))
+    return Day(
+        day=runs[0].day,
+        directory=runs[0].first.directory,
+        first=min([run.first.ended for run in runs]),
+        last=max([run.last.ended for run in runs]),
+        cells=cells_of_runs(thread, runs, table),
+        slots=list(slots),
+        peak=max([run.last.context if run.last.in_chat else 0 for run in runs]),
+    )
 
 
 def _note_events(day: Day, before: Row, row: Row, table: Prices) -> None:
-    lost = misses.rebuilt_tokens(before, row)
+    lost = cache.rebuilt_tokens(before, row)
     if lost > cache.LARGE_REBUILD:
         rates = rates_of(row, table)
         extra = rates.rebuild_extra(lost, row.ttl) if rates else 0.0

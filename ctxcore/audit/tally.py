@@ -7,6 +7,8 @@ from bisect import bisect_right
 import msgspec
 
 from ctxcore import prices
+from ctxcore.audit.runs import Run, Thread
+from ctxcore.index.entries import Counts
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
@@ -32,6 +34,14 @@ class Tally(msgspec.Struct, array_like=True, gc=False):
     def usd(self) -> float:
         cached = self.cache_write_usd + self.cache_read_usd
         return self.input_usd + cached + self.output_usd + self.web_search_usd
+
+    def add(self, requests: int, tokens: Counts) -> None:
+        self.requests += requests
+        self.input_tokens += tokens.plain
+        self.cache_write_tokens += tokens.write
+        self.cache_write_1h_tokens += tokens.write_1h
+        self.cache_read_tokens += tokens.read
+        self.output_tokens += tokens.output
 
     def price(self, rates: Rates | None) -> None:
         if rates is None:
@@ -80,6 +90,33 @@ def cells_of(row: Row, table: Prices) -> list[Cell]:
     cells[0].tally.requests = 1
     cells[0].tally.web_search_usd = row.searches * prices.WEB_SEARCH_USD
     return cells
+
+
+def cells_of_runs(thread: Thread, runs: list[Run], table: Prices) -> list[Cell]:
+    """As few as the tables allow."""
+    unusual = []
+    cells: dict[tuple[str, int, bool, str, Rates | None], Cell] = {}
+    for run in runs:
+        row = run.first
+        if row.passes or row.searches:
+            unusual += cells_of(row, table)
+            continue
+        for start, stop in thread.cut(run, _top_of_band_and_tier):
+            context = thread.contexts[start]
+            rates = table.rates(row.model, context, row.ended, row.fast, row.us_only)
+            key = (row.model, band(context), row.side, row.purpose, rates)
+            if key not in cells:
+                cells[key] = Cell(*key[:-1], Tally())
+            cells[key].tally.add(stop - start, thread.tokens(start, stop))
+    for (*_, rates), cell in cells.items():
+        cell.tally.price(rates)
+    return [*cells.values(), *unusual]
+
+
+def _top_of_band_and_tier(context: int) -> int:
+    """A band changes at a multiple of the tier's size, and a price just above one."""
+    above_edge = context % prices.TIER
+    return context - above_edge + prices.TIER - 1 if above_edge else context
 
 
 def usd_of(row: Row, table: Prices) -> float:

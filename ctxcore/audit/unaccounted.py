@@ -17,7 +17,7 @@ import msgspec
 from ctxcore import models, prices
 from ctxcore.audit.tally import Cell
 from ctxcore.index.entries import ClientTotal, Counts, Entry
-from ctxcore.index.rows import Row
+from ctxcore.index.rows import Pass, Row
 from ctxcore.prices import Prices
 
 Usage = dict[str, Counts]  # by model
@@ -123,15 +123,20 @@ def _first_after(thread: list[Row], start: int, time: float) -> int:
 
 
 def usage_of_rows(rows: list[Row]) -> Usage:
-    usage: Usage = defaultdict(Counts)
+    passes: dict[str, list[Row | Pass]] = defaultdict(list)
     for row in rows:
         for one in row.passes or (row,):
-            counts = usage[one.model]
-            counts.plain += one.plain
-            counts.write += one.write
-            counts.write_1h += one.write_1h
-            counts.read += one.read
-            counts.output += one.output
+            passes[one.model].append(one)
+    usage: Usage = defaultdict(Counts)
+    for model, some in passes.items():
+        usage[model] = Counts(
+            plain=sum([one.plain for one in some]),
+            write=sum([one.write for one in some]),
+            write_1h=sum([one.write_1h for one in some]),
+            read=sum([one.read for one in some]),
+            output=sum([one.output for one in some]),
+        )
+    for row in rows:
         if row.searches:
             usage[row.model].searches += row.searches
     return usage

@@ -34,11 +34,12 @@ _BY_OPENING = (
     ("<task-notification", OTHER),
     ("[Request interrupted", OTHER),
 )
+_OPENINGS = tuple(opening for opening, _ in _BY_OPENING)
 _RECORD_START = '{"parentUuid"'
 
 # From 2001 to 2096. Any other time is damage.
-EARLIEST = 10**9
-LATEST = 4 * 10**9
+EARLIEST = 1e9
+LATEST = 4e9
 
 
 def parse_line(line: bytes) -> tuple[list[Object], bool]:
@@ -95,10 +96,9 @@ def user_kind(record: Object) -> str:
     origin = obj(record.get("origin")).get("kind", "human")
     if record.get("isMeta") or record.get("isCompactSummary") or origin != "human":
         return OTHER
-    for opening, kind in _BY_OPENING:
-        if prompt.startswith(opening):
-            return kind
-    return TYPED
+    if not prompt.startswith(_OPENINGS):
+        return TYPED
+    return next(kind for opening, kind in _BY_OPENING if prompt.startswith(opening))
 
 
 def is_compaction(record: Object) -> bool:

@@ -10,6 +10,7 @@ import os
 import signal
 import sys
 import time
+from contextlib import suppress
 
 from ctxcore import __version__, log
 from ctxcore.cli.invocation import Invocation
@@ -41,8 +42,10 @@ def start() -> None:
     gc.disable()  # the audit makes millions of objects, but no cycles
     signal.signal(signal.SIGINT, _interrupt_once)
     status = main()
-    gc.freeze()  # spares the collection at exit
-    sys.exit(status)
+    with suppress(OSError):  # `main` has dealt with a closed pipe or a full disk
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)  # freeing a report object by object takes as long as printing it
 
 
 def _interrupt_once(number: int, frame: object) -> None:

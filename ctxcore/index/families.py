@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import zlib
 from array import array
-from collections.abc import Iterator
 from itertools import repeat
 
 from ctxcore.index.entries import Entry
@@ -29,25 +28,59 @@ def fingerprints(rows: list[Row]) -> bytes:
     return halves.tobytes()
 
 
-def link(index: Index, entries: list[Entry]) -> None:
-    """Look for each new request in every other transcript, and merge the families that meet."""
-    by_id = {entry.id: entry for entry in entries}
-    changed = [entry for entry in entries if not entry.linked]
-    leaders = _Leaders()
-    met = set()
-    waiting = changed.copy()
-    while waiting:
-        for one, other in _meetings(index, waiting):
-            leaders.merge(by_id[one].family, by_id[other].family)
-            met.add(one)
-    for entry in entries:
-        family = leaders.of(entry.family)
-        if not entry.linked or family != entry.family:
-            entry.family = family
-            entry.linked = True
-            if entry.id in met:
-                entry.sharing += 1
-            index.store_entry(entry)
+class Linker:
+    """Looks for each new request in every other transcript, and merges the families that meet."""
+
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._meetings: set[tuple[int, int]] = set()  # a changed transcript, and another
+        self._added: set[int] = set()
+        # Since the last comparison with the ledger:
+        self._holders: dict[int, int] = {}  # the transcript of each new fingerprint
+        self._whole: set[int] = set()  # transcripts with all their fingerprints in `_holders`
+
+    def add(self, entry: Entry) -> None:
+        """For a changed transcript, once it is stored."""
+        every = array(_64_BITS, self._index.fingerprints(entry))
+        new = every[entry.compared :]
+        for other in set(map(self._holders.setdefault, new, repeat(entry.id))) - {entry.id}:
+            self._meetings |= {(entry.id, other), (other, entry.id)}
+        if not entry.compared:
+            self._whole.add(entry.id)
+        entry.compared = len(every)
+        self._added.add(entry.id)
+        if len(self._holders) > _IN_MEMORY:
+            self._compare_with_the_ledger()
+
+    def finish(self, entries: list[Entry]) -> None:
+        """Also links whatever an interrupted run or a migration has left."""
+        for entry in entries:
+            if not entry.linked and entry.id not in self._added:
+                self.add(entry)
+        self._compare_with_the_ledger()
+        family_of = {entry.id: entry.family for entry in entries}
+        leaders = _Leaders()
+        for one, other in self._meetings:
+            leaders.merge(family_of[one], family_of[other])
+        met = {one for one, _ in self._meetings}
+        for entry in entries:
+            family = leaders.of(entry.family)
+            if not entry.linked or family != entry.family:
+                entry.family = family
+                entry.linked = True
+                if entry.id in met:
+                    entry.sharing += 1
+                self._index.store_entry(entry)
+
+    def _compare_with_the_ledger(self) -> None:
+        if self._holders:
+            for other, data in self._index.all_fingerprints():
+                if other not in self._whole:
+                    shared = self._holders.keys() & array(_64_BITS, data)
+                    holders = {self._holders[one] for one in shared} - {other}
+                    self._meetings.update(zip(holders, repeat(other)))
+        self._holders = {}
+        self._whole = set()
 
 
 def grouped(entries: list[Entry]) -> dict[int, list[Entry]]:
@@ -55,31 +88,6 @@ def grouped(entries: list[Entry]) -> dict[int, list[Entry]]:
     for entry in entries:
         families.setdefault(entry.family, []).append(entry)
     return families
-
-
-def _meetings(index: Index, waiting: list[Entry]) -> Iterator[tuple[int, int]]:
-    """Pairs of a changed transcript and another. Takes as many off `waiting` as fit in memory."""
-    holders: dict[int, int] = {}
-    whole = set()
-    while waiting and len(holders) < _IN_MEMORY:
-        entry = waiting.pop()
-        every = array(_64_BITS, index.fingerprints(entry))
-        new = every[entry.compared :].tolist()
-        for other in _holders_of(new, holders):
-            yield entry.id, other
-            yield other, entry.id
-        holders.update(zip(new, repeat(entry.id)))
-        if not entry.compared:
-            whole.add(entry.id)
-        entry.compared = len(every)
-    for other, data in index.all_fingerprints():
-        if other not in whole:
-            for holder in _holders_of(array(_64_BITS, data).tolist(), holders) - {other}:
-                yield holder, other
-
-
-def _holders_of(wanted: list[int], holders: dict[int, int]) -> set[int]:
-    return {holders[shared] for shared in holders.keys() & wanted}
 
 
 class _Leaders:

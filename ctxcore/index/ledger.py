@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ctxcore.index import families, limits, migration, other_histories, roots, summaries
+from ctxcore.index import limits, migration, other_histories, roots, summaries
 from ctxcore.index.discovery import Listing, Skipped
 from ctxcore.index.entries import Entry
 from ctxcore.index.other_histories import Others
@@ -68,7 +68,6 @@ def _take_in(
     for root, listing in listings.items():
         update.look_at(root, listing)
     update.run(progress)
-    families.link(index, entries)
     limits.take_in(index, now)
 
     counted = known_roots.counted(listings)

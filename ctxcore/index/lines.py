@@ -15,14 +15,13 @@ from ctxcore.claude.transcript import LONGEST_LINE
 from ctxcore.index import shapes
 from ctxcore.jsonio import Object
 
-# Decoding a shorter line costs less than telling that it need not be decoded.
-WORTH_SKIPPING = 2500
-
 _BLOCK = 128 << 10
 # A record names its kind within this many bytes of its ends.
 _HEAD = 400
 _TAIL = 900
-_RESULT_OPENING = re.compile(rb'"user", ?"content": ?\[\{"(?:tool_use_id"|type": ?"tool_result")')
+_BRACE = ord("}")
+# It opens with the rare bracket and looks back from there, which is the quickest search.
+_RESULT_OPENING = re.compile(rb'\[(?<="user","content":\[)\{"(?:tool_use_id"|type":"tool_result")')
 
 
 def blocks(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
@@ -43,18 +42,20 @@ def blocks(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
         yield [b"".join(begun)]
 
 
-def opens_as_result(line: bytes) -> bool:
-    return _RESULT_OPENING.search(line, 0, _HEAD) is not None
+def place_of_result(line: bytes) -> int:
+    """Where the line opens as a tool result, or 0."""
+    opening = _RESULT_OPENING.search(line, 0, _HEAD)
+    return opening.start() if opening else 0
 
 
-def is_only_a_result(line: bytes) -> bool:
-    """By its two ends. Where a writer left out the newline, a reply may be joined on."""
-    return (
-        _RESULT_OPENING.search(line, 0, _HEAD) is not None
-        and line.endswith(b"}\n")
-        and line.rfind(b"assistant", -_TAIL) < 0
-        and line.rfind(b"put_tokens", -_TAIL) < 0
-    )
+def is_result(line: bytes, place: int) -> bool:
+    """By its two ends, without decoding it."""
+    return _RESULT_OPENING.match(line, place) is not None and line[-2] == _BRACE
+
+
+def may_end_in_a_reply(result: bytes) -> bool:
+    """Where a writer left out the newline, the next record is joined on."""
+    return result.rfind(b"assistant", -_TAIL) >= 0 or result.rfind(b"put_tokens", -_TAIL) >= 0
 
 
 def parse(line: bytes) -> tuple[list[Object], bool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import attrgetter
 from typing import Any, NamedTuple, Optional
 
 import msgspec
@@ -76,7 +77,7 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
         return Since(**(self.prompt or {}))
 
     def as_request(self) -> requests.Request:
-        return requests.Request(**{name: getattr(self, name) for name in _SHARED_WITH_REQUEST})
+        return requests.Request(**dict(zip(_SHARED_WITH_REQUEST, _shared_values(self))))
 
     def billed(self) -> list[Pass]:
         if self.passes:
@@ -114,6 +115,7 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
 
 
 _SHARED_WITH_REQUEST = [name for name in Row.__struct_fields__ if hasattr(requests.Request, name)]
+_shared_values = attrgetter(*_SHARED_WITH_REQUEST)
 
 encode = msgspec.json.Encoder().encode
 decode = msgspec.json.Decoder(list[Row]).decode
@@ -166,6 +168,8 @@ def carry_forward(rows: list[Row]) -> None:
     One that wrote nothing has the TTL of the last that did, at the same vendor. One without a
     time has its neighbour's.
     """
+    if all(row.ttl and row.ended for row in rows):
+        return
     is_claude = {model: models.is_claude(model) for model in {row.model for row in rows}}
     ttls: dict[tuple[bool, bool], int] = {}
     when = next((row.ended for row in rows if row.ended), 0.0)

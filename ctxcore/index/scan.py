@@ -31,6 +31,10 @@ class Task(msgspec.Struct):
     carry: bytes = NO_CARRY
     is_all: bool = False  # the ledger will have no other rows for this transcript
 
+    @property
+    def size(self) -> int:
+        return self.end - self.start
+
 
 class Contents(msgspec.Struct):
     """A transcript's rows and what is derived from them, ready to be stored."""
@@ -94,20 +98,23 @@ def run(task: Task, summarise: Summarise | None) -> Result | OSError:
 def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
     scanner = Scanner(msgspec.json.decode(task.carry, type=Carry), task.entry.folder)
     last_line = b""
-    for block in lines.blocks(file, task.end - task.start):
+    for block in lines.blocks(file, task.size):
         if not block[-1].endswith(b"\n"):
             last_line = block.pop()
         scanner.read(block)
     end = file.tell()
+    carry = scanner.finish()
     unreadable = scanner.unreadable
-    carry = msgspec.json.encode(scanner.finish())
-    scanner.read_by_the_rules(last_line)
-    unfinished = scanner.unreadable - unreadable
-    session = scanner.finish().session
-    if unfinished:  # it is read again next time, when its writer may have finished
-        end -= len(last_line)
-    else:
-        carry = msgspec.json.encode(scanner.finish())
+    unfinished = 0
+    carried = msgspec.json.encode(carry)
+    if last_line:
+        scanner.read_by_the_rules(last_line)
+        scanner.finish()
+        unfinished = scanner.unreadable - unreadable
+        if unfinished:  # it is read again next time, when its writer may have finished
+            end -= len(last_line)
+        else:
+            carried = msgspec.json.encode(carry)
     if task.entry.is_subagent:
         for row in scanner.rows:
             row.side = True
@@ -116,8 +123,8 @@ def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
         contents_of(thread),
         scanner.totals,
         end=end,
-        carry=carry,
-        session=session,
+        carry=carried,
+        session=carry.session,
         unreadable=unreadable,
         unfinished=unfinished,
     )
@@ -127,7 +134,7 @@ def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
 def _read_side_requests(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
     records: list[Object] = []
     unreadable = 0
-    for block in lines.blocks(file, task.end - task.start):
+    for block in lines.blocks(file, task.size):
         for line in block:
             parsed, whole = lines.parse(line)
             records += [{**record, "message": None} for record in parsed]  # without their text

@@ -11,14 +11,17 @@ from ctxcore.claude import cost_state, events, projects, records, requests
 from ctxcore.index import lines, rows, shapes
 from ctxcore.index.entries import ClientTotal, Counts
 from ctxcore.index.rows import Row
+from ctxcore.index.shapes import decode
 from ctxcore.jsonio import Object, obj, text
 
 _TRIMMED = "microcompact_boundary"
 _EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
+_BRACKET = ord("[")
+_BY_THE_RULES = ("user", cost_state.TYPE)
 # Retried requests are logged and never answered, so only the latest starts are kept.
 _MOST_LOGGED = 32
 # Three requests that fit into this many seconds are nowhere near an expiry.
-_BRISK = ttl.FIVE_MINUTES - 2 * ttl.GRACE
+_BRISK = float(ttl.FIVE_MINUTES - 2 * ttl.GRACE)
 
 
 class _Logged(msgspec.Struct, gc=False):
@@ -57,6 +60,8 @@ class Scanner:
         self._carry = carry
         self._folder = folder
         self._cwd = ""
+        self._before: Row | None = None  # the row before the latest
+        self._result_at = 0
         # These lines are decoded only if it turns out that they have to be.
         self._result = b""  # a tool result since the latest reply
         self._untimed = b""  # the tool result that set the latest request off
@@ -66,29 +71,30 @@ class Scanner:
     def read(self, block: list[bytes]) -> None:
         """Every byte of history passes through here, and most bytes are tool results."""
         for data in block:
-            if len(data) > lines.WORTH_SKIPPING and lines.is_only_a_result(data):
-                self._result = data
+            at = self._result_at
+            if len(data) > at and data[at] == _BRACKET and lines.is_result(data, at):
+                self._set_aside(data)
                 continue
             try:
-                line = shapes.decode(data)
+                line = decode(data)
             except shapes.ERRORS:
                 self.read_by_the_rules(data)
                 continue
             kind = line.type
             if kind == "assistant":
-                if self._took_in(line):
-                    self._reply = data
-                    self._result = b""
-                else:
+                if line.is_api_error_message or not self._took_in(line, data):
                     self.read_by_the_rules(data)
+            elif kind == "user" and (place := lines.place_of_result(data)):
+                self._result_at = place
+                self._set_aside(data)
             elif kind == records.LOGGED_REQUEST:
                 self._log(line.id, _Logged(shapes.time_of(line), shapes.thinking_of(line)))
-            elif kind == "user" and lines.opens_as_result(data):
-                self._result = data
-            elif kind in ("user", cost_state.TYPE) or line.subtype in _EVENTS:
+            elif kind in _BY_THE_RULES or line.subtype in _EVENTS:
                 self.read_by_the_rules(data)
 
     def read_by_the_rules(self, data: bytes) -> None:
+        if self._result:
+            self._look_behind_the_result()
         parsed, whole = lines.parse(data)
         if not whole:
             self.unreadable += 1
@@ -108,40 +114,57 @@ class Scanner:
 
     def finish(self) -> Carry:
         """Decode what was put off. Reading may go on afterwards."""
+        self._look_behind_the_result()
         self._time_the_latest_request()
         self._take_in_the_result()
         self._latest_request()
         return self._carry
 
-    def _took_in(self, line: shapes.Line) -> bool:
+    def _set_aside(self, result: bytes) -> None:
+        if self._result:
+            self._look_behind_the_result()
+        self._result = result
+
+    def _look_behind_the_result(self) -> None:
+        result = self._result
+        if result and lines.may_end_in_a_reply(result):
+            self._result = b""
+            self.read_by_the_rules(result)
+
+    def _took_in(self, line: shapes.Line, data: bytes) -> bool:
         """The two everyday cases: the first line of a reply, and its next. False for any other."""
         carry = self._carry
-        row = carry.row
-        message = line.message
-        if row is None or message is None or message.usage is None:
-            return False
-        if message.model == requests.SYNTHETIC or line.is_api_error_message:
-            return False
-        if row.id == message.id:
+        latest = carry.row
+        if latest is not None and latest.id == line.message.id:
             if self._usage is None or carry.between == records.TYPED:
                 return False
-            if not shapes.continued(row, self._usage, line, message.usage):
+            if not shapes.continued(latest, self._usage, line):
                 return False
         else:
-            row = shapes.row_of(line, message, message.usage)
+            row = shapes.row_of(line)
             if row is None:
                 return False
-            logged = carry.logged.pop(line.request_ref, None)
-            if line.forked_from or (line.request_ref and logged is None):
-                row.copied = requests.is_copy(shapes.marks_of(line), logged is not None)
+            # A request that reads just what the latest one cached has none hidden before it.
+            follows = latest is not None and row.read == latest.read + latest.write > 0
+            if not follows and lines.may_end_in_a_reply(self._result):
+                return False
+            logged = carry.logged.pop(line.request_ref, None) if line.request_ref else None
+            if line.forked_from or (line.request_ref and logged is None) or not carry.session:
+                self._note_origin(row, shapes.origin_of(data), logged)
             if line.cwd != self._cwd:
                 self._enter(line.cwd)
             self._begin(row, logged)
-        self._usage = message.usage
+            self._usage = line.message.usage
+        self._reply = data
+        self._result = b""
         if carry.between:
             carry.between = ""
             carry.asked = 0.0
         return True
+
+    def _note_origin(self, row: Row, record: Object, logged: _Logged | None) -> None:
+        row.copied = requests.is_copy(record, logged is not None)
+        self._carry.session = self._carry.session or text(record.get("sessionId"))
 
     def _assistant(self, record: Object) -> None:
         request = requests.of(record)
@@ -157,8 +180,7 @@ class Scanner:
                 return
         else:
             logged = carry.logged.pop(text(record.get("requestRef")), None)
-            row.copied = requests.is_copy(record, logged is not None)
-            carry.session = carry.session or text(record.get("sessionId"))
+            self._note_origin(row, record, logged)
             self._enter(text(record.get("cwd")))
             self._begin(row, logged)
         self._reply = b""
@@ -182,21 +204,22 @@ class Scanner:
 
     def _begin(self, row: Row, logged: _Logged | None) -> None:
         carry = self._carry
-        sent = 0.0
-        if logged is not None:
-            sent = logged.started
-            row.thinking = logged.thinking
         if self._untimed and not self._is_brisk(row):
             self._time_the_latest_request()
         self._untimed = b""
-        if self._result and not (sent and requests.can_have_started(sent, row.ended)):
+        if logged is not None:
+            row.thinking = logged.thinking
+        if logged is not None and requests.can_have_started(logged.started, row.ended):
+            row.started = logged.started
+        elif self._result:
             self._untimed = self._result
             row.started = row.ended
         else:
-            row.started = requests.start_time(sent, carry.asked, row.ended)
+            row.started = requests.start_time(0.0, carry.asked, row.ended)
         row.directory = carry.directory
         if (carry.since or carry.trimmed) and not row.side:
             self._hand_over_events(row)
+        self._before = carry.row
         carry.row = row
         self.rows.append(row)
 
@@ -205,13 +228,15 @@ class Scanner:
 
         It does in the middle of a quick tool loop, where no cache can have expired.
         """
-        if len(self.rows) < 2:
-            return False
-        before = self.rows[-2]
-        latest = self.rows[-1]
-        if not (before.side is latest.side is following.side and latest.model == following.model):
-            return False
-        return 0 <= following.ended - before.started < _BRISK
+        before = self._before
+        latest = self._carry.row
+        return (
+            before is not None
+            and latest is not None
+            and before.side is latest.side is following.side
+            and latest.model == following.model
+            and 0.0 <= following.ended - before.started < _BRISK
+        )
 
     def _time_the_latest_request(self) -> None:
         if self._untimed:

@@ -12,6 +12,7 @@ import msgspec
 from ctxcore.index import copies, rows, scan, tasks, workers
 from ctxcore.index.discovery import File, Listing, Skipped, skipped_for
 from ctxcore.index.entries import ClientTotal, Entry
+from ctxcore.index.families import Linker
 from ctxcore.index.rows import Row
 from ctxcore.index.scan import Contents, Result, Task
 from ctxcore.index.store import Index
@@ -36,6 +37,7 @@ class Update:
         self._index = index
         self._entries = entries
         self._summariser = summariser
+        self._linker = Linker(index)
         self._changes: dict[int, _Change] = {}
         self._last_id = max((entry.id for entry in entries), default=0)
 
@@ -69,7 +71,7 @@ class Update:
 
     def run(self, progress: Progress) -> None:
         planned = [task for change in self._changes.values() for task in change.tasks]
-        total = sum(task.end - task.start for task in planned)
+        total = sum(task.size for task in planned)
         done = 0
         saved_at = time.monotonic()
         summarise = self._summariser.run if self._summariser else None
@@ -77,11 +79,12 @@ class Update:
             for number, outcome in outcomes:
                 task = planned[number]
                 self._receive(task, outcome)
-                done += task.end - task.start
+                done += task.size
                 progress(done, total)
                 if time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
                     self._index.checkpoint()
                     saved_at = time.monotonic()
+        self._linker.finish(self._entries)
 
     def _receive(self, task: Task, outcome: Result | OSError) -> None:
         change = self._changes[task.entry.id]
@@ -122,6 +125,7 @@ class Update:
         entry.directories = contents.directories
         self._index.store_entry(entry)
         self._index.store_rows(entry, contents.rows, contents.fingerprints, last.carry)
+        self._linker.add(entry)
         # The summary is right unless the transcript turns out to have a family.
         if last.summary and self._summariser:
             self._index.store_summary(entry, self._summariser.key(entry), last.summary)

@@ -1,7 +1,8 @@
 """Runs tasks on every core when there is enough to read.
 
-The workers are plain processes with a pipe each. A pool would need semaphores, which some
-sandboxes refuse. Whatever a worker does not deliver, for any reason, this process reads itself.
+The workers begin with the largest tasks and this process with the smallest, until none is
+missing. So it never waits, and whatever a worker does not deliver is still read. Workers are
+plain processes with a pipe each: a pool would need semaphores, which some sandboxes refuse.
 """
 
 from __future__ import annotations
@@ -26,20 +27,21 @@ WORTH_WORKERS = 32 << 20
 # Forking spares each worker the imports. On other systems it is missing or unsafe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _MOST_WORKERS = 4
-# Opening, summing up and storing a transcript takes about as long as reading this much.
-_BYTES_PER_TASK = 200_000
+_PIPE_BYTES = 1 << 20
+_F_SETPIPE_SZ = 1031  # `fcntl` has this name from Python 3.10
 
 
 def outcomes(tasks: list[Task], summarise: Summarise | None) -> Generator[Outcome, None, None]:
     """One for each task, in any order."""
-    missing = dict(enumerate(tasks))
-    count = min(_cores(), _MOST_WORKERS, len(tasks))
-    if count > 1 and sum(task.end - task.start for task in tasks) >= WORTH_WORKERS:
-        for number, outcome in _from_workers(_shared_out(tasks, count), summarise):
-            del missing[number]
-            yield number, outcome
-    for number, task in missing.items():
-        yield number, scan.run(task, summarise)
+    missing = dict(sorted(enumerate(tasks), key=lambda pair: pair[1].size, reverse=True))
+    with _started(_shared_out(missing), summarise) as pipes:
+        while missing:
+            for number, outcome in _arrived(pipes):
+                if missing.pop(number, None):
+                    yield number, outcome
+            if missing:
+                number, task = missing.popitem()
+                yield number, scan.run(task, summarise)
 
 
 def _cores() -> int:
@@ -48,24 +50,22 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _shared_out(tasks: list[Task], count: int) -> list[dict[int, Task]]:
-    """Each task, from the largest down, goes to the worker that has least to read."""
-    shares: list[dict[int, Task]] = [{} for _ in range(count)]
-    loads = [0] * count
-    for number, task in sorted(enumerate(tasks), key=lambda pair: pair[1].start - pair[1].end):
-        lightest = loads.index(min(loads))
-        shares[lightest][number] = task
-        loads[lightest] += task.end - task.start + _BYTES_PER_TASK
-    return shares
+def _shared_out(tasks: dict[int, Task]) -> list[dict[int, Task]]:
+    if sum(task.size for task in tasks.values()) < WORTH_WORKERS:
+        return []
+    count = min(_cores() - 1, _MOST_WORKERS, len(tasks) - 1)
+    numbered = list(tasks.items())
+    return [dict(numbered[first::count]) for first in range(count)]
 
 
-def _from_workers(shares: list[dict[int, Task]], summarise: Summarise | None) -> Iterator[Outcome]:
+@contextmanager
+def _started(shares: list[dict[int, Task]], summarise: Summarise | None) -> Iterator[list[Pipe]]:
     workers: dict[Pipe, BaseProcess] = {}
     try:
         with suppress(OSError, ImportError):  # a sandbox or a limit allows no more processes
             for share in shares:
                 _start(workers, share, summarise)
-        yield from _received(list(workers))
+        yield list(workers)
     finally:
         for worker in workers.values():
             worker.kill()
@@ -81,11 +81,21 @@ def _start(
 
     context: Any = multiprocessing.get_context(START_METHOD)
     receiver, sender = context.Pipe(duplex=False)
+    _widen(sender)
     arguments = (share, summarise, sender, [receiver, *workers])
     worker = context.Process(target=_work, args=arguments, daemon=True)
     with sender, _ctrl_c_put_off():
         worker.start()
         workers[receiver] = worker
+
+
+def _widen(pipe: Pipe) -> None:
+    """A worker can then go on while this process is busy with a task of its own."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # over the user's limit
+            fcntl.fcntl(pipe.fileno(), _F_SETPIPE_SZ, _PIPE_BYTES)
 
 
 @contextmanager
@@ -100,16 +110,13 @@ def _ctrl_c_put_off() -> Iterator[None]:
         yield
 
 
-def _received(pipes: list[Pipe]) -> Iterator[Outcome]:
-    while pipes:
-        from multiprocessing.connection import wait
-
-        ready: list[Pipe] = wait(pipes)
-        for pipe in ready:
-            try:
+def _arrived(pipes: list[Pipe]) -> Iterator[Outcome]:
+    for pipe in pipes.copy():
+        try:
+            while pipe.poll():
                 yield pipe.recv()
-            except (EOFError, OSError):  # it has finished, or was killed
-                pipes.remove(pipe)
+        except (EOFError, OSError):  # it has finished, or was killed
+            pipes.remove(pipe)
 
 
 def _work(

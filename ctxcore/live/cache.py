@@ -9,9 +9,18 @@ from ctxcore.live import facts as fact_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Protocol
+
     from ctxcore.claude.events import Since
     from ctxcore.claude.requests import Request
     from ctxcore.live.facts import Facts
+
+    class Cached(Protocol):
+        """A request, or the ledger's row of one."""
+
+        read: int
+        write: int
+
 
 WARM = "warm"
 COLD = "cold"
@@ -69,7 +78,7 @@ def forecast(facts: Facts, now: float) -> Cache:
     return cache
 
 
-def rebuilt_tokens(before: Request, after: Request) -> int:
+def rebuilt_tokens(before: Cached, after: Cached) -> int:
     """What one request had cached, and a later one wrote again."""
     return max(0, min(after.write, before.read + before.write - after.read))
 

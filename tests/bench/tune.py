@@ -13,6 +13,7 @@ import time
 
 from ctxcore.audit import savings, spend
 from ctxcore.audit.replay import results
+from ctxcore.audit.runs import Thread
 from ctxcore.audit.scope import Scope
 from ctxcore.audit.selection import EVERYTHING
 from ctxcore.cli import period
@@ -60,7 +61,7 @@ def print_shares(env, runs):
 
     def replay():
         for thread in threads:
-            results.by_day(thread, [True] * len(thread), history.prices, history.in_effect)
+            results.by_day(Thread(thread, [True] * len(thread)), history.prices, history.in_effect)
 
     print(f"| replaying every transcript | | {cpu_seconds(replay, runs):.3f} |")
     adding = cpu_seconds(lambda: savings.of(scope, total), runs)

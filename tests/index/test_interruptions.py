@@ -19,9 +19,9 @@ from tests.index.helpers import connect, requests, start, totals
 WITH_WORKERS = """
 from ctxcore.index import workers
 workers.WORTH_WORKERS = 0
-workers._cores = lambda: 2
+workers._cores = lambda: 3
 """
-# Each worker leaves a file that is named after its process, and then takes its time.
+# Each worker leaves a file that is named after its process. All readers take their time.
 SLOW_WORKERS = f"""{WITH_WORKERS}
 import os, pathlib, time
 from ctxcore.index import scan
@@ -31,6 +31,7 @@ def run(*args):
     if os.getpid() != main:
         pathlib.Path(os.environ["HOME"], f"{{os.getpid()}}.worker").touch()
         time.sleep(0.5)
+    time.sleep(0.1)
     return real(*args)
 scan.run = run
 """
@@ -51,7 +52,7 @@ def expected(home):
 @pytest.fixture
 def with_workers(monkeypatch):
     monkeypatch.setattr(workers, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(workers, "_cores", lambda: 2)
+    monkeypatch.setattr(workers, "_cores", lambda: 3)
 
 
 def running_workers(home):

@@ -18,6 +18,7 @@ from ctxcore.audit.replay.policy import NEVER, Idle, Policy
 from ctxcore.audit.replay.stretch import Compaction, DayKey, Stretch
 from ctxcore.live import autocompact, fresh_start
 from ctxcore.live.fresh_start import Penalty
+from ctxcore.prices import Rates
 
 # The client's own system prompt and tools, which no user can trim.
 BARE_FLOOR = 11_000
@@ -40,25 +41,31 @@ class Outcome(msgspec.Struct, gc=False):
 
 
 class Replay:
+    """A chat is replayed a dozen times, so the common steps spare even `min` and `max`."""
+
     def __init__(self, outline: Outline, policy: Policy) -> None:
         self.by_day: dict[DayKey, Outcome] = defaultdict(Outcome)
         self._outline = outline
+        self._contexts = outline.contexts
         self._policy = policy
         self._compacting = fresh_start.COMPACT
         self._clearing = fresh_start.CLEAR
         if policy.pessimistic:
             self._compacting = fresh_start.PESSIMISTIC_COMPACT
             self._clearing = fresh_start.PESSIMISTIC_CLEAR
-        self._cut = max(0, min(policy.floor_cut, outline.floor - BARE_FLOOR))
+        self._cut = 0
+        if policy.floor_cut:
+            self._cut = max(0, min(policy.floor_cut, outline.floor - BARE_FLOOR))
         self._floor = outline.floor - self._cut
         self._prefix = min(outline.prefix, self._floor)
         self._compacted = self._floor + fresh_start.TYPICAL_SUMMARY
-        self._thresholds = dict(policy.compact_at)
-        # With a huge floor, the replay would otherwise compact before every request.
-        self._lowest_limit = self._compacted + self._compacting.reread_tokens + autocompact.NEAR
+        self._model = outline.stretches[0].model
         self._rejoin()
         for stretch in outline.stretches:
             self._today = self.by_day[stretch.day]
+            if stretch.model != self._model:
+                self._model = stretch.model
+                self._set_limits(self._ceiling)
             self._arrive(stretch)
             self._carry_on(stretch)
 
@@ -67,13 +74,18 @@ class Replay:
         self._shed = self._cut
         self._smallest = self._floor  # a rewind takes the context no lower
         self._afresh_at = 0  # the request at which the replay last started afresh
-        self._ceiling = NEVER  # a limit that the real chat showed, whatever the settings say
+        self._set_limits(ceiling=NEVER)
 
-    def _threshold(self, stretch: Stretch) -> int:
-        return min(self._thresholds.get(stretch.model, NEVER), self._ceiling)
-
-    def _limit(self, stretch: Stretch) -> int:
-        return max(self._lowest_limit, self._threshold(stretch))
+    def _set_limits(self, ceiling: int) -> None:
+        """`ceiling` is a limit that the real chat showed, whatever the settings say."""
+        self._ceiling = ceiling
+        self._threshold = ceiling
+        for model, threshold in self._policy.compact_at:
+            if model == self._model and threshold < ceiling:
+                self._threshold = threshold
+        # With a huge floor, the replay would otherwise compact before every request.
+        lowest = self._compacted + self._compacting.reread_tokens + autocompact.NEAR
+        self._limit = max(lowest, self._threshold)
 
     def _ttl(self, ran_with: int) -> int:
         """0 where Anthropic's cache is not in use."""
@@ -86,23 +98,25 @@ class Replay:
     def _arrive(self, stretch: Stretch) -> None:
         before = stretch.context_before - self._shed
         cold = self._is_cold(stretch)
-        if stretch.uneventful and not cold and before < self._limit(stretch):
+        if stretch.uneventful and not cold and before < self._limit:
             return
         if stretch.compaction is None:
-            self._shed = min(self._shed, max(0, stretch.context - self._smallest))
-            before = min(before, stretch.context - self._shed)  # less after a rewind
+            if stretch.context - self._shed < self._smallest:
+                self._shed = min(self._shed, max(0, stretch.context - self._smallest))
+            if stretch.context - self._shed < before:  # after a rewind
+                before = stretch.context - self._shed
         elif self._compacts_too(stretch, before):
             self._keep_compaction(stretch, before, cold)
             return
         else:
             self._skip_compaction(stretch, before)
 
-        if self._adds_idle_compaction(stretch, before):
+        if stretch.left_idle and self._adds_idle_compaction(stretch, before):
             self._compact(stretch, stretch.start, before, cold=False)
-        elif cold and self._clears(stretch, before):
+        elif cold and self._policy.clears_when_cold and _is_worth_clearing(stretch, before):
             self._today.clears += 1
             self._start_afresh(stretch, stretch.start, self._floor, self._clearing)
-        elif before >= self._limit(stretch):
+        elif before >= self._limit:
             self._compact(stretch, stretch.start, before, cold)
         else:
             self._read_instead(stretch, stretch.start, self._finds_cached(stretch, before, cold))
@@ -128,23 +142,18 @@ class Replay:
             return max(min(stretch.read, self._floor), stretch.read - max(0, self._shed))
         return stretch.read - self._shed
 
-    def _clears(self, stretch: Stretch, before: int) -> bool:
-        if not (self._policy.clears_when_cold and stretch.typed):
-            return False
-        return before >= fresh_start.CLEAR_WHEN_COLD_FROM
-
     def _idle_compaction_is_due(self, stretch: Stretch, before: int) -> bool:
-        if self._policy.idle is Idle.OFF:
+        if not stretch.idles_long(before, self._ttl(stretch.ttl_before)):
             return False
-        return stretch.idles_long(before, self._ttl(stretch.ttl_before))
+        return self._policy.idle is not Idle.OFF
 
     def _adds_idle_compaction(self, stretch: Stretch, before: int) -> bool:
-        if self._policy.idle is not Idle.ON or stretch.was_closed:
+        if stretch.was_closed or not self._idle_compaction_is_due(stretch, before):
             return False
         # A longer TTL gains by it only while the window stays open, which we cannot see.
         if self._policy.pessimistic and stretch.ttl_before != ttl.ONE_HOUR:
             return False
-        return self._idle_compaction_is_due(stretch, before)
+        return self._policy.idle is Idle.ON
 
     # A compaction that really happened
 
@@ -152,7 +161,7 @@ class Replay:
         """Near the limit, the real one stands in for the replay's: its size is known."""
         if stretch.compaction is Compaction.MANUAL:
             return True
-        limit = self._threshold(stretch)
+        limit = self._threshold
         if stretch.compaction is Compaction.AT_OTHER_LIMIT:
             limit = min(limit, stretch.context_before)
         return before >= limit - autocompact.NEAR or self._idle_compaction_is_due(stretch, before)
@@ -171,7 +180,7 @@ class Replay:
         self._today.usd -= self._real_summary_usd(stretch)
         self._shed = stretch.context - before
         if stretch.compaction is Compaction.AT_OTHER_LIMIT:
-            self._ceiling = stretch.context_before
+            self._set_limits(ceiling=stretch.context_before)
 
     def _real_summary_usd(self, stretch: Stretch) -> float:
         cold = stretch.lapsed and stretch.compacts_on_return
@@ -193,12 +202,13 @@ class Replay:
         return usd
 
     def _start_afresh(self, stretch: Stretch, index: int, size: int, penalty: Penalty) -> None:
-        contexts = self._outline.contexts
-        newly_added = max(0, contexts[index] - contexts[index - 1])
+        newly_added = self._contexts[index] - self._contexts[index - 1]
         self._afresh_at = index
         self._smallest = size + penalty.reread_tokens
-        context = self._smallest + newly_added
-        self._shed = contexts[index] - context
+        context = self._smallest
+        if newly_added > 0:
+            context += newly_added
+        self._shed = self._contexts[index] - context
         rates = stretch.tariff.at(context).rates
         extra = context * stretch.carrying(rates) + fresh_start.TYPICAL_OUTPUT * rates.output
         self._today.usd += penalty.extra_requests * extra
@@ -207,40 +217,56 @@ class Replay:
     # Prices
 
     def _read_instead(self, stretch: Stretch, index: int, read: int) -> None:
-        """`_charge` takes the shed tokens out of a request's read. This one reads `read`."""
+        """`_carry_on` takes the shed tokens out of a request's read. This one reads `read`."""
         row = self._outline.rows[index]
-        context = self._outline.contexts[index] - self._shed
-        unread = row.read - self._shed - max(0, min(read, context))
+        context = self._contexts[index] - self._shed
+        if not 0 <= read <= context:
+            read = max(0, min(read, context))
+        unread = row.read - self._shed - read
         if not unread or not stretch.uses_cache:
             return
+        written = 0
+        if stretch.ttl or row.write:
+            written = unread if unread > -row.write else -row.write
         rates = stretch.tariff.at(context).rates
-        written = max(unread, -row.write) if stretch.ttl or row.write else 0
         write_rate = rates.write(self._ttl(stretch.ttl))
-        self._today.repriced_usd += written * (write_rate - rates.write(stretch.ttl))
-        self._today.usd += written * write_rate
-        self._today.usd += (unread - written) * rates.plain - unread * rates.read
+        today = self._today
+        if self._policy.ttl:
+            today.repriced_usd += written * (write_rate - rates.write(stretch.ttl))
+        today.usd += written * write_rate + (unread - written) * rates.plain - unread * rates.read
 
     def _carry_on(self, stretch: Stretch) -> None:
         """The context only grows within a stretch, so bisection finds where it meets a limit."""
-        contexts = self._outline.contexts
-        limit = self._limit(stretch)
         if self._policy.ttl:
             repriced = stretch.usd_of_other_ttl(self._policy.ttl)
             self._today.repriced_usd += repriced
             self._today.usd += repriced
+        contexts = self._contexts
         start = stretch.start
-        if not self._shed and contexts[stretch.stop - 1] < limit:
+        end = stretch.stop
+        if not self._shed and contexts[end - 1] < self._limit:
             return
-        while start < stretch.stop:
-            top, rates = stretch.tariff.at(contexts[start] - self._shed)
+        while start < end:
+            shed = self._shed
+            tier = stretch.tariff.at(contexts[start] - shed)
             # The client decides by the context of the reply before.
-            due = bisect_left(contexts, limit + self._shed, start, stretch.stop) + 1
-            stop = min(due, bisect_right(contexts, top + self._shed, start, stretch.stop))
-            self._today.usd -= (stop - start) * self._shed * stretch.carrying(rates)
-            if rates is not stretch.rates:
-                lifetime = self._policy.ttl if stretch.ttl else 0
-                self._today.usd += self._outline.usd(start, stop, rates, lifetime)
-                self._today.usd -= self._outline.usd(start, stop, stretch.rates, lifetime)
-            if stop == due and due < stretch.stop:
-                self._compact(stretch, due, contexts[due - 1] - self._shed, cold=False)
+            due = bisect_left(contexts, self._limit + shed, start, end) + 1
+            stop = due if due < end else end
+            if contexts[stop - 1] > tier.top + shed:
+                stop = bisect_right(contexts, tier.top + shed, start, stop)
+            self._today.usd -= (stop - start) * shed * stretch.carrying(tier.rates)
+            if tier.rates is not stretch.rates:
+                self._reprice(stretch, start, stop, tier.rates)
+            if stop == due < end:
+                self._compact(stretch, due, contexts[due - 1] - shed, cold=False)
             start = stop
+
+    def _reprice(self, stretch: Stretch, start: int, stop: int, rates: Rates) -> None:
+        """For requests that the replay has moved to another tier of prices."""
+        lifetime = self._policy.ttl if stretch.ttl else 0
+        self._today.usd += self._outline.usd(start, stop, rates, lifetime)
+        self._today.usd -= self._outline.usd(start, stop, stretch.rates, lifetime)
+
+
+def _is_worth_clearing(stretch: Stretch, context: int) -> bool:
+    return stretch.typed and context >= fresh_start.CLEAR_WHEN_COLD_FROM

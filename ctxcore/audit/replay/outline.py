@@ -1,76 +1,53 @@
-"""Reduces a chat's requests to stretches. This is the replay's only pass over every request."""
+"""Turns a chat's runs into stretches, with what a replay must know about the pause before each."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import cached_property
-from itertools import accumulate
-from operator import attrgetter
-from typing import NamedTuple
 
 from ctxcore import models, ttl
-from ctxcore.audit import days, misses
+from ctxcore.audit import misses
+from ctxcore.audit.replay import tariffs
 from ctxcore.audit.replay.policy import AS_IT_RAN
 from ctxcore.audit.replay.stretch import NOT_COUNTED, Compaction, DayKey, Stretch
-from ctxcore.audit.replay.tariff import Tariff
+from ctxcore.audit.replay.tariffs import Tariff
+from ctxcore.audit.runs import UNCACHED_TAIL, Run, Thread
 from ctxcore.claude import records
 from ctxcore.index.rows import Row
 from ctxcore.live import autocompact, cache, floor
 from ctxcore.prices import Prices, Rates
 
-# The end of a request is often sent outside the cache. Missing this much of it is no loss.
-UNCACHED_TAIL = 2_000
 # The client estimates what a request adds, so one can end a little above its threshold.
 _OVERSHOOT = 10_000
-_write = attrgetter("write")
-_write_1h = attrgetter("write_1h")
-
-
-class _RunningTotals(NamedTuple):
-    plain: list[int]
-    write: list[int]
-    write_1h: list[int]
-    read: list[int]
-    output: list[int]
 
 
 class Outline:
-    """`rows` are one chat's priced requests in order, and there is at least one.
+    """`thread` holds one chat's priced requests, and at least one.
 
-    Those that are not `counted` still shape the chat. `threshold_now` gives the
-    context at which the settings in effect compact a model.
+    `threshold_now` gives the context at which the settings in effect compact a model.
     """
 
-    def __init__(
-        self,
-        rows: list[Row],
-        counted: list[bool],
-        table: Prices,
-        threshold_now: Callable[[str], int],
-    ) -> None:
-        self.rows = rows
-        self.contexts = [row.plain + row.write + row.read for row in rows]
-        first = rows[0]
+    def __init__(self, thread: Thread, table: Prices, threshold_now: Callable[[str], int]) -> None:
+        self.rows = thread.rows
+        self.contexts = thread.contexts
+        first = thread.rows[0]
         self.subagent = first.side
         # A fork begins with a copy of its original's first request, which shows the floor too.
         is_clean = floor.is_sample(first.context, False, first.summary is not None)
         self.floor = first.context if is_clean else floor.DEFAULT
         # The system prompt and tools that other chats keep warm.
         self.prefix = min(first.read, self.floor)
-        self.counted = counted
+        self._thread = thread
         self._table = table
         self._threshold_now = threshold_now
         self.stretches = list(self._stretches())
 
     def usd(self, start: int, stop: int, rates: Rates, lifetime: int) -> float:
         """What some requests cost at other rates, and with another TTL if one is given."""
-        plain, write, write_1h, read, output = (
-            totals[stop] - totals[start] for totals in self._totals
-        )
+        tokens = self._thread.tokens(start, stop)
         if lifetime:
-            write_1h = write if lifetime == ttl.ONE_HOUR else 0
-        return rates.usd(plain, write, write_1h, read, output)
+            tokens.write_1h = tokens.write if lifetime == ttl.ONE_HOUR else 0
+        return rates.usd(tokens.plain, tokens.write, tokens.write_1h, tokens.read, tokens.output)
 
     def usd_by_day(self) -> dict[DayKey, float]:
         spent: dict[DayKey, float] = defaultdict(float)
@@ -78,87 +55,35 @@ class Outline:
             spent[stretch.day] += self.usd(stretch.start, stretch.stop, stretch.rates, AS_IT_RAN)
         return spent
 
-    @cached_property
-    def _totals(self) -> _RunningTotals:
-        columns = (map(attrgetter(name), self.rows) for name in _RunningTotals._fields)
-        return _RunningTotals(*(list(accumulate(column, initial=0)) for column in columns))
-
     def _stretches(self) -> Iterator[Stretch]:
         last_on_model: dict[str, int] = {}
-        tariffs: dict[object, Tariff] = {}
-        early = 0.0
-        late = 0.0
-        start = 0
-        while start < len(self.rows):
-            row = self.rows[start]
-            if not early <= row.ended < late:
-                day = days.local_day(row.ended)
-                early, late = days.span(row.ended)
-                tariffs.clear()
-            kind = (row.model, row.fast, row.us_only)
-            if kind not in tariffs:
-                tariffs[kind] = Tariff(row, self._table)
-            stop = self._end_of_stretch(start, tariffs[kind], early, late)
-            stretch = self._stretch(start, stop, day, tariffs[kind])
-            if row.summary is not None:
+        for run in self._thread.runs:
+            tariff = tariffs.of(run.first, self._table)
+            if run.first.summary is not None:
                 last_on_model.clear()
-            if start:
-                self._add_pause(stretch)
-                self._add_cache(stretch, last_on_model.get(row.model, start - 1))
-            yield stretch
-            last_on_model[row.model] = stop - 1
-            start = stop
+            for start, stop in self._thread.cut(run, tariff.top_for):
+                stretch = self._stretch(run, start, stop, tariff)
+                if start:
+                    self._add_pause(stretch)
+                    self._add_cache(stretch, last_on_model.get(stretch.model, start - 1))
+                yield stretch
+                last_on_model[stretch.model] = stop - 1
 
-    def _end_of_stretch(self, start: int, tariff: Tariff, early: float, late: float) -> int:
-        """Every request passes through this loop, so it calls nothing."""
-        rows = self.rows
-        contexts = self.contexts
-        counted = self.counted
-        first = rows[start]
-        context = contexts[start]
-        started = first.started
-        top = tariff.at(context).top
-        is_uncached = first.plain == context
-        for index in range(start + 1, len(rows)):
-            row = rows[index]
-            if is_uncached:
-                follows_on = row.plain == contexts[index]
-            else:
-                follows_on = row.read >= context - UNCACHED_TAIL and row.read > 0
-            if not (
-                follows_on
-                and context <= contexts[index] <= top
-                and row.started - started < ttl.FIVE_MINUTES
-                and early <= row.ended < late
-                and row.summary is None
-                and row.model == first.model
-                and row.ttl == first.ttl
-                and row.fast == first.fast
-                and row.us_only == first.us_only
-                and row.directory == first.directory
-                and counted[index] == counted[start]
-            ):
-                return index
-            context = contexts[index]
-            started = row.started
-        return len(rows)
-
-    def _stretch(self, start: int, stop: int, day: str, tariff: Tariff) -> Stretch:
-        rows = self.rows[start:stop]
-        first = rows[0]
+    def _stretch(self, run: Run, start: int, stop: int, tariff: Tariff) -> Stretch:
+        first = self.rows[start]
         context = self.contexts[start]
-        write_1h = sum(map(_write_1h, rows))
+        tokens = self._thread.tokens(start, stop)
         return Stretch(
             start=start,
             stop=stop,
-            day=(day, first.directory) if self.counted[start] else NOT_COUNTED,
+            day=(run.day, first.directory) if run.counted else NOT_COUNTED,
             model=first.model,
             tariff=tariff,
             rates=tariff.at(context).rates,
             uses_cache=first.plain < context,
             ttl=_ttl_of(first),
-            write_5m=sum(map(_write, rows)) - write_1h,
-            write_1h=write_1h,
+            write_5m=tokens.write - tokens.write_1h,
+            write_1h=tokens.write_1h,
             context=context,
             read=first.read,
             typed=first.prompt is not None and not self.subagent,
@@ -169,6 +94,8 @@ class Outline:
         before = self.rows[stretch.start - 1]
         stretch.context_before = self.contexts[stretch.start - 1]
         stretch.pause = row.started - before.started
+        # The client does not compact while a dialog or a tool keeps one waiting.
+        stretch.left_idle = stretch.typed and stretch.pause >= autocompact.IDLE_AFTER
         idled = stretch.idles_long(stretch.context_before, _ttl_of(before))
         if row.summary is not None:
             stretch.compaction = self._reason(row, before, idled)

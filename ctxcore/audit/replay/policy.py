@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
+
+import msgspec
 
 NEVER = 10**12  # a context that no chat reaches
 AS_IT_RAN = 0  # in place of a TTL
@@ -17,7 +18,7 @@ class Idle(IntEnum):
     ON = 2
 
 
-class Policy(NamedTuple):
+class Policy(msgspec.Struct, frozen=True):
     """The defaults change nothing."""
 
     # Each model with the context at which the client compacts it. One left out has none.

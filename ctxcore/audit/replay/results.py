@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from itertools import compress
 from typing import TypeVar
 
 import msgspec
@@ -14,6 +13,7 @@ from ctxcore.audit.replay.engine import Outcome, Replay
 from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.scenarios import IN_EFFECT, REPLAYED, TYPICAL, Scenario
 from ctxcore.audit.replay.stretch import NOT_COUNTED, DayKey
+from ctxcore.audit.runs import Thread
 from ctxcore.audit.savings_figures import Habit
 from ctxcore.index import rows
 from ctxcore.index.rows import Row
@@ -41,15 +41,12 @@ class Replayed(msgspec.Struct, array_like=True, gc=False):
         return self.compactions[scenario.position(self.subagent)]
 
 
-def by_day(
-    thread: list[Row], counted: list[bool], table: Prices, in_effect: InEffect
-) -> dict[DayKey, Replayed]:
-    """Replays a whole transcript, and reports on the requests that are `counted`."""
-    in_sequence = _priced_in_sequence(thread, table)
-    counted = list(compress(counted, in_sequence))
-    if not any(counted):
+def by_day(thread: Thread, table: Prices, in_effect: InEffect) -> dict[DayKey, Replayed]:
+    """Replays a whole transcript, and reports on the requests that are counted."""
+    chat = thread.only(_priced_in_sequence([run.first for run in thread.runs], table))
+    if not any(chat.counted):
         return {}
-    outline = Outline(list(compress(thread, in_sequence)), counted, table, in_effect.threshold)
+    outline = Outline(chat, table, in_effect.threshold)
     plan = scenarios.plan(outline, in_effect)
     replays = [Replay(outline, policy).by_day for policy in plan.policies]
     days = {}
@@ -65,22 +62,21 @@ def by_day(
             clears=outcomes[plan.index_of(_CLEARING)].clears,
         )
     if not all(stretch.uses_cache for stretch in outline.stretches):
-        _add_caching(days, _with_cache(outline, table, in_effect))
+        _add_caching(days, _with_cache(chat, outline, table, in_effect))
     return days
 
 
-def _priced_in_sequence(thread: list[Row], table: Prices) -> list[bool]:
-    one_of_each = {row.model: row for row in thread}
-    unpriced = {name for name, row in one_of_each.items() if not table.rates(name, 1, row.ended)}
-    marks = rows.in_sequence(thread)
-    if not unpriced:
-        return marks
-    return [is_marked and row.model not in unpriced for row, is_marked in zip(thread, marks)]
+def _priced_in_sequence(some: list[Row], table: Prices) -> list[bool]:
+    marked = zip(some, rows.in_sequence(some))
+    return [is_marked and bool(table.rates(row.model, 1, row.ended)) for row, is_marked in marked]
 
 
-def _with_cache(real: Outline, table: Prices, in_effect: InEffect) -> dict[DayKey, Outcome]:
+def _with_cache(
+    chat: Thread, real: Outline, table: Prices, in_effect: InEffect
+) -> dict[DayKey, Outcome]:
     """The chat as it would have run with the cache, replayed under the settings in effect."""
-    cached = Outline(uncached.with_cache(real.rows), real.counted, table, in_effect.threshold)
+    rewritten = Thread(uncached.with_cache(chat.rows), chat.counted)
+    cached = Outline(rewritten, table, in_effect.threshold)
     plan = scenarios.plan(cached, in_effect)
     outcomes = Replay(cached, plan.policies[plan.index_of(IN_EFFECT)]).by_day
     spent = real.usd_by_day()

@@ -7,7 +7,7 @@ from enum import Enum
 import msgspec
 
 from ctxcore import ttl
-from ctxcore.audit.replay.tariff import Tariff
+from ctxcore.audit.replay.tariffs import Tariff
 from ctxcore.live import autocompact
 from ctxcore.prices import Rates
 
@@ -50,6 +50,7 @@ class Stretch(msgspec.Struct, gc=False, kw_only=True):
     # The request before it
     context_before: int = 0
     pause: float = 0.0
+    left_idle: bool = False  # between two turns, for as long as the client waits to compact
     compaction: Compaction | None = None
     was_closed: bool = False  # there is a sign that the client was not open during the pause
 
@@ -71,16 +72,8 @@ class Stretch(msgspec.Struct, gc=False, kw_only=True):
         return rates.read if self.uses_cache else rates.plain
 
     def idles_long(self, context: int, lifetime: int) -> bool:
-        """Whether an open client compacts a chat of this size during the pause.
-
-        It does so only between turns: not while a dialog or a tool keeps one waiting.
-        """
-        return (
-            self.pause >= autocompact.IDLE_AFTER
-            and self.typed
-            and lifetime == ttl.ONE_HOUR
-            and context >= autocompact.IDLE_FROM
-        )
+        """Whether an open client compacts a chat of this size during the pause."""
+        return self.left_idle and lifetime == ttl.ONE_HOUR and context >= autocompact.IDLE_FROM
 
     def usd_of_other_ttl(self, lifetime: int) -> float:
         """What the same writes cost more, or less, under a TTL."""

@@ -7,6 +7,7 @@ from ctxcore.audit.replay.engine import Replay
 from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.policy import NEVER, Policy
 from ctxcore.audit.replay.stretch import NOT_COUNTED
+from ctxcore.audit.runs import Thread
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices
 from tests.chat import DAY, NOW, OPUS
@@ -84,8 +85,12 @@ class Requests:
         return self.send(self.floor + 12_000, pause, **fields)
 
 
+def thread_of(rows, counted=None):
+    return Thread(rows, counted or [True] * len(rows))
+
+
 def outline_of(rows, threshold_now=NEVER, counted=None):
-    return Outline(rows, counted or [True] * len(rows), TABLE, lambda model: threshold_now)
+    return Outline(thread_of(rows, counted), TABLE, lambda model: threshold_now)
 
 
 def policy_of(compact_at=None, **options):

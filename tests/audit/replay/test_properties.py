@@ -13,9 +13,19 @@ from ctxcore.audit.replay import results, scenarios
 from ctxcore.audit.replay.outline import Outline
 from ctxcore.audit.replay.policy import Idle, Policy
 from ctxcore.audit.replay.scenarios import REPLAYED
+from ctxcore.audit.runs import Thread
 from ctxcore.audit.savings_figures import Habit, Setting
 from tests.audit.replay import plain
-from tests.audit.replay.chats import HAIKU, SONNET, TABLE, Requests, outline_of, policy_of, totals
+from tests.audit.replay.chats import (
+    HAIKU,
+    SONNET,
+    TABLE,
+    Requests,
+    outline_of,
+    policy_of,
+    thread_of,
+    totals,
+)
 from tests.chat import DAY, HOUR, MINUTE, OPUS
 
 thorough = settings(max_examples=100, deadline=None, suppress_health_check=list(HealthCheck))
@@ -77,7 +87,7 @@ def test_it_equals_a_plain_replay(rows, policy):
 @given(chats(), policies, st.sampled_from([200_000, 367_000]))
 def test_taking_requests_together_changes_nothing(rows, policy, threshold_now):
     together = totals(outline_of(rows, threshold_now), policy)
-    with mock.patch.object(Outline, "_end_of_stretch", lambda self, start, *_: start + 1):
+    with mock.patch.object(Thread, "_end_of_run", lambda self, start, *_: start + 1):
         one_by_one = outline_of(rows, threshold_now)
     for stretch in one_by_one.stretches:
         stretch.uneventful = False
@@ -89,7 +99,7 @@ def test_taking_requests_together_changes_nothing(rows, policy, threshold_now):
 @given(chats(), st.integers(0, 100))
 def test_the_parts_of_a_chat_add_up_to_the_whole(rows, cut):
     def replayed(counted):
-        days = results.by_day(rows, counted, TABLE, InEffect())
+        days = results.by_day(thread_of(rows, counted), TABLE, InEffect())
         return results.added_up(list(days.values()), subagent=False)
 
     early = replayed([index < cut for index in range(len(rows))])
@@ -102,7 +112,7 @@ def test_the_parts_of_a_chat_add_up_to_the_whole(rows, cut):
 @given(chats(), st.sampled_from([0, 233_000]), st.sampled_from([0, *TTLS]))
 def test_scenarios_share_a_replay_only_where_they_come_to_the_same(rows, window, lifetime):
     in_effect = InEffect(window=window, ttl=lifetime)
-    outline = Outline(rows, [True] * len(rows), TABLE, in_effect.threshold)
+    outline = Outline(thread_of(rows), TABLE, in_effect.threshold)
     plan = scenarios.plan(outline, in_effect)
     for scenario, index in zip(REPLAYED, plan.typical + plan.at_worst):
         limits = [(name, in_effect.threshold(name, scenario.window)) for name in MODELS]
@@ -122,7 +132,7 @@ def test_scenarios_share_a_replay_only_where_they_come_to_the_same(rows, window,
 @given(st.lists(chats(USUAL, TTLS), min_size=1, max_size=3))
 def test_once_the_advice_is_taken_the_spend_is_what_was_promised(threads):
     def figures(in_effect):
-        days = [results.by_day(rows, [True] * len(rows), TABLE, in_effect) for rows in threads]
+        days = [results.by_day(thread_of(rows), TABLE, in_effect) for rows in threads]
         replayed = [results.added_up(list(one.values()), subagent=False) for one in days]
         return savings.build(replayed * 20, 20 * sum(map(plain.spent, threads)), 0, in_effect)
 
@@ -138,7 +148,7 @@ def test_once_the_advice_is_taken_the_spend_is_what_was_promised(threads):
 @given(chats())
 def test_no_replay_costs_less_than_nothing_and_no_saving_exceeds_the_spend(rows):
     spent = sum(outline_of(rows).usd_by_day().values())
-    days = results.by_day(rows, [True] * len(rows), TABLE, InEffect())
+    days = results.by_day(thread_of(rows), TABLE, InEffect())
     replayed = results.added_up(list(days.values()), subagent=False)
     assert len(replayed.usd) == len(REPLAYED)
     figures = savings.build([replayed] * 60, spent * 60, 0, InEffect())

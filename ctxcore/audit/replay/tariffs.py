@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import lru_cache
+
+import msgspec
 
 from ctxcore import prices
 from ctxcore.audit.replay.policy import NEVER
@@ -10,9 +12,10 @@ from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
 _TOPS = (*prices.TIER_TOPS, NEVER)
+_DAY = 86400
 
 
-class Tier(NamedTuple):
+class Tier(msgspec.Struct, frozen=True):
     top: int  # the largest context at these rates
     rates: Rates
 
@@ -20,10 +23,10 @@ class Tier(NamedTuple):
 class Tariff:
     """For a request on a model that has a price."""
 
-    def __init__(self, row: Row, table: Prices) -> None:
+    def __init__(self, table: Prices, model: str, when: float, fast: bool, us_only: bool) -> None:
         self.tiers: list[Tier] = []
         for top in _TOPS:
-            rates = table.rates(row.model, top, row.ended, row.fast, row.us_only)
+            rates = table.rates(model, top, when, fast, us_only)
             assert rates is not None
             if self.tiers and vars(self.tiers[-1].rates) == vars(rates):
                 self.tiers.pop()
@@ -34,3 +37,13 @@ class Tariff:
             if context <= tier.top:
                 break
         return tier
+
+    def top_for(self, context: int) -> int:
+        return self.at(context).top
+
+
+_tariff = lru_cache(maxsize=4096)(Tariff)
+
+
+def of(row: Row, table: Prices) -> Tariff:
+    return _tariff(table, row.model, row.ended - row.ended % _DAY, row.fast, row.us_only)
