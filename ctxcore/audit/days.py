@@ -9,7 +9,7 @@ _DAY = 86400
 
 
 def local_day(when: float) -> str:
-    return "{:04d}-{:02d}-{:02d}".format(*time.localtime(max(when, 0))[:3])
+    return time.strftime("%Y-%m-%d", time.localtime(max(when, 0)))
 
 
 def span(when: float) -> tuple[float, float]:

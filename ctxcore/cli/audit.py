@@ -1,4 +1,7 @@
-"""`audit`: where the spend went."""
+"""`audit`: where the spend went.
+
+Imports are half the time of a repeat run, so what only one option needs is imported there.
+"""
 
 from __future__ import annotations
 
@@ -6,7 +9,7 @@ import argparse
 import os
 import sys
 
-from ctxcore.audit import conversations, coverage, floors, limit_use, report
+from ctxcore.audit import conversations, coverage, floors, report
 from ctxcore.audit.anonymous import Anonymiser
 from ctxcore.audit.figures import ConversationSpend, Coverage, Report
 from ctxcore.audit.scope import Scope
@@ -16,7 +19,7 @@ from ctxcore.cli.invocation import Invocation
 from ctxcore.config import Config
 from ctxcore.display.formats import printable
 from ctxcore.errors import UserError
-from ctxcore.render import audit_words, export, report_json
+from ctxcore.render import audit_words
 from ctxcore.setup import tuned
 
 _TITLED = 30
@@ -46,7 +49,11 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
     selection = period.selection_of(args, now)
     anonymiser = Anonymiser() if args.anonymous else None
     with period.opened(args, invocation, config, may_be_empty=bool(args.html)) as history:
-        limit = limit_use.Current(history, args.window, now) if args.window else None
+        limit = None
+        if args.window:
+            from ctxcore.audit import limit_use
+
+            limit = limit_use.Current(history, args.window, now)
         scope = Scope(history, Selection(limit.start) if limit else selection, config.home)
         if args.csv:
             _export(scope, now, anonymiser)
@@ -90,6 +97,8 @@ def _worth_a_title(args: argparse.Namespace, figures: Report) -> list[Conversati
 
 
 def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:
+    from ctxcore.render import export
+
     if anonymiser:
         # The report goes first, so that a name has the same number in both.
         _print_notes(anonymiser.report(report.build(scope, now)))
@@ -106,7 +115,7 @@ def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) 
 
         figures.backtest = backtest.run(scope, config)
     if args.html:
-        from ctxcore.audit import slices, timelines
+        from ctxcore.audit import limit_use, slices, timelines
 
         figures.slices = slices.build(scope)
         figures.timelines = timelines.build(scope, figures)
@@ -116,13 +125,14 @@ def _report(args: argparse.Namespace, scope: Scope, config: Config, now: float) 
 
 
 def _present(args: argparse.Namespace, figures: Report, config: Config, now: float) -> None:
-    # The page's and the terminal's libraries are slow to import, and a run needs one at most.
     if args.html:
         from ctxcore.render.page import render
 
         render.write(args.html, figures, config)
         print(printable(f"Wrote {args.html}"), file=sys.stderr if args.json else sys.stdout)
     if args.json:
+        from ctxcore.render import report_json
+
         print(report_json.text_of(figures))
     elif args.html and not (args.backtest or args.by or args.window):
         _print_notes(figures)

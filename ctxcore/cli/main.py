@@ -97,7 +97,8 @@ def _parser(chosen: str) -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"ctxcore {__version__}")
     choices = top.add_subparsers(dest="command", metavar="COMMAND")
-    for name, summary in _COMMANDS.items():
+    for name in [chosen] if chosen in _COMMANDS else _COMMANDS:
+        summary = _COMMANDS[name]
         command = choices.add_parser(name, help=summary, description=summary)
         if name == chosen:
             module = importlib.import_module(f"ctxcore.cli.{name}")

@@ -11,7 +11,6 @@ from array import array
 from itertools import repeat
 
 from ctxcore.index.entries import Entry
-from ctxcore.index.rows import Row
 from ctxcore.index.store import Index
 
 _32_BITS = "I"
@@ -19,12 +18,12 @@ _64_BITS = "Q"
 _IN_MEMORY = 200_000
 
 
-def fingerprints(rows: list[Row]) -> bytes:
-    """64 bits for each row. With 32, a year of history would have a hundred chance meetings."""
-    ids = [row.id.encode() for row in rows]
+def fingerprints(ids: list[str]) -> bytes:
+    """64 bits for each id. With 32, a year of history would have a hundred chance meetings."""
+    encoded = list(map(str.encode, ids))
     halves = array(_32_BITS, [0, 0]) * len(ids)
-    halves[0::2] = array(_32_BITS, map(zlib.crc32, ids))
-    halves[1::2] = array(_32_BITS, map(zlib.adler32, ids))
+    halves[0::2] = array(_32_BITS, map(zlib.crc32, encoded))
+    halves[1::2] = array(_32_BITS, map(zlib.adler32, encoded))
     return halves.tobytes()
 
 

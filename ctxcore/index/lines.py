@@ -16,12 +16,11 @@ from ctxcore.index import shapes
 from ctxcore.jsonio import Object
 
 _BLOCK = 128 << 10
-# A record names its kind within this many bytes of its ends.
-_HEAD = 400
-_TAIL = 900
-_BRACE = ord("}")
-# It opens with the rare bracket and looks back from there, which is the quickest search.
-_RESULT_OPENING = re.compile(rb'\[(?<="user","content":\[)\{"(?:tool_use_id"|type":"tool_result")')
+_HEAD = 400  # a tool result shows what it is within this many bytes
+_TAIL = 1500  # a reply's content ends within this many bytes of the line's end
+_PARENT = 70  # a line opens with the uuid of the one before
+RESULT_OPENINGS = (b'"user","content":[{"tool_use_id"', b'"user","content":[{"type":"tool_result"')
+_ANY_OPENING = re.compile(b"|".join(map(re.escape, RESULT_OPENINGS)))
 
 
 def blocks(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
@@ -44,18 +43,31 @@ def blocks(file: IO[bytes], size: int) -> Iterator[list[bytes]]:
 
 def place_of_result(line: bytes) -> int:
     """Where the line opens as a tool result, or 0."""
-    opening = _RESULT_OPENING.search(line, 0, _HEAD)
+    opening = _ANY_OPENING.search(line, 0, _HEAD)
     return opening.start() if opening else 0
 
 
-def is_result(line: bytes, place: int) -> bool:
-    """By its two ends, without decoding it."""
-    return _RESULT_OPENING.match(line, place) is not None and line[-2] == _BRACE
+def says_the_same(earlier: bytes, later: bytes) -> bool:
+    """Whether two lines hold the same message but for its content. False if it is hard to tell.
+
+    Since 2.1.120, the client writes all lines of a reply with the final counts.
+    """
+    after_parent = earlier.find(b',"isSidechain"', 0, _PARENT)
+    before_content = earlier[after_parent : earlier.find(b'"content":[')]
+    if after_parent < 0 or not later.startswith(before_content, after_parent):
+        return False
+    start = earlier.find(b'],"stop_', -_TAIL)
+    end = earlier.rfind(b"}", 0, -2) + 1  # of the message, or of an object after it
+    return 0 < start < end and later.endswith(earlier[start:end], 0, end - len(earlier))
 
 
-def may_end_in_a_reply(result: bytes) -> bool:
+def is_one_record(line: bytes) -> bool:
     """Where a writer left out the newline, the next record is joined on."""
-    return result.rfind(b"assistant", -_TAIL) >= 0 or result.rfind(b"put_tokens", -_TAIL) >= 0
+    try:
+        msgspec.json.decode(line, type=msgspec.Raw)
+    except shapes.ERRORS:
+        return False
+    return True
 
 
 def parse(line: bytes) -> tuple[list[Object], bool]:

@@ -9,11 +9,11 @@ from typing import IO, Optional
 import msgspec
 
 from ctxcore.claude import model_calls, requests
-from ctxcore.claude.transcript import Transcript
 from ctxcore.index import copies, families, lines, rows
 from ctxcore.index.entries import ClientTotal, Entry
 from ctxcore.index.rows import Row
-from ctxcore.index.scanner import Carry, Scanner
+from ctxcore.index.scanner import Carry
+from ctxcore.index.skimmer import Skimmer
 from ctxcore.jsonio import Object, text
 
 # From a transcript's rows and the client's totals in it to the sums that are stored with them.
@@ -63,7 +63,7 @@ class Result(msgspec.Struct):
 def contents_of(thread: list[Row]) -> Contents:
     return Contents(
         rows=rows.encode(thread),
-        fingerprints=families.fingerprints(thread),
+        fingerprints=families.fingerprints([row.id for row in thread]),
         reused_ids=sorted(copies.reused_ids(thread)),
         directories=[one for one in dict.fromkeys([row.directory for row in thread]) if one],
         last_time=thread[-1].ended if thread else 0.0,
@@ -71,44 +71,58 @@ def contents_of(thread: list[Row]) -> Contents:
 
 
 def checksum_of(file: str, end: int) -> int:
+    with open(file, "rb", buffering=0) as opened:
+        return _checksum(opened, end)
+
+
+def _checksum(file: IO[bytes], end: int) -> int:
     """Of both ends of what was read, to tell a rewritten file from a grown one."""
-    with Transcript(file) as transcript:
-        head = transcript.read(0, min(end, _CHECKED_BYTES))
-        tail = transcript.read(end - _CHECKED_BYTES, end)
-    return zlib.crc32(head + tail)
+    size = min(end, _CHECKED_BYTES)
+    file.seek(0)
+    head = zlib.crc32(file.read(size))
+    file.seek(end - size)
+    return zlib.crc32(file.read(size), head)
 
 
-def run(task: Task, summarise: Summarise | None) -> Result | OSError:
+def run(tasks: list[Task], summarise: Summarise | None) -> list[Result | OSError]:
+    """Reads all of them first: reading drives the code for the sums out of the CPU's caches."""
+    read = [_read(task) for task in tasks]
+    for task, (thread, result) in zip(tasks, read):
+        # A fork is summed up later, once it is known which of its requests count elsewhere.
+        is_fork = bool(thread) and thread[0].copied
+        if summarise and isinstance(result, Result) and task.is_all and not is_fork:
+            rows.carry_forward(thread)
+            result.summary = summarise(thread, result.totals)
+    return [result for _, result in read]
+
+
+def _read(task: Task) -> tuple[list[Row], Result | OSError]:
     read = _read_side_requests if task.entry.holds_side_requests else _read_conversation
     try:
         with open(task.file, "rb", buffering=0) as file:
             file.seek(task.start)
             thread, result = read(file, task)
-        result.checksum = checksum_of(task.file, result.end)
+            result.checksum = _checksum(file, result.end)
     except OSError as error:
-        return error
-    # A fork is summed up later, once it is known which of its requests count elsewhere.
-    is_fork = bool(thread) and thread[0].copied
-    if summarise and task.is_all and not is_fork:
-        rows.carry_forward(thread)
-        result.summary = summarise(thread, result.totals)
-    return result
+        return [], error
+    return thread, result
 
 
 def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
-    scanner = Scanner(msgspec.json.decode(task.carry, type=Carry), task.entry.folder)
+    carry = msgspec.json.decode(task.carry, type=Carry)
+    scanner = Skimmer(carry, task.entry.folder)
     last_line = b""
     for block in lines.blocks(file, task.size):
         if not block[-1].endswith(b"\n"):
             last_line = block.pop()
-        scanner.read(block)
+        scanner.skim(block)
     end = file.tell()
-    carry = scanner.finish()
+    scanner.finish()
     unreadable = scanner.unreadable
     unfinished = 0
     carried = msgspec.json.encode(carry)
     if last_line:
-        scanner.read_by_the_rules(last_line)
+        scanner.read(last_line)
         scanner.finish()
         unfinished = scanner.unreadable - unreadable
         if unfinished:  # it is read again next time, when its writer may have finished

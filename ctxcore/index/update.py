@@ -76,8 +76,7 @@ class Update:
         saved_at = time.monotonic()
         summarise = self._summariser.run if self._summariser else None
         with closing(workers.outcomes(planned, summarise)) as outcomes:
-            for number, outcome in outcomes:
-                task = planned[number]
+            for task, outcome in outcomes:
                 self._receive(task, outcome)
                 done += task.size
                 progress(done, total)

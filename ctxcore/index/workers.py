@@ -20,28 +20,45 @@ from ctxcore.index.scan import Result, Summarise, Task
 if TYPE_CHECKING:
     from multiprocessing.process import BaseProcess
 
-Outcome = tuple[int, Union[Result, OSError]]  # with the number of its task
+Outcome = tuple[Task, Union[Result, OSError]]
+Share = dict[int, list[Task]]  # batches, by their number
 Pipe = Any  # its class differs between systems
 
 WORTH_WORKERS = 32 << 20
 # Forking spares each worker the imports. On other systems it is missing or unsafe.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 _MOST_WORKERS = 4
+_BATCH_BYTES = 8 << 20
 _PIPE_BYTES = 1 << 20
 _F_SETPIPE_SZ = 1031  # `fcntl` has this name from Python 3.10
 
 
 def outcomes(tasks: list[Task], summarise: Summarise | None) -> Generator[Outcome, None, None]:
     """One for each task, in any order."""
-    missing = dict(sorted(enumerate(tasks), key=lambda pair: pair[1].size, reverse=True))
-    with _started(_shared_out(missing), summarise) as pipes:
+    missing = dict(enumerate(_batches(tasks)))
+    is_much = sum(task.size for task in tasks) >= WORTH_WORKERS
+    with _started(_shared_out(missing) if is_much else [], summarise) as pipes:
         while missing:
-            for number, outcome in _arrived(pipes):
-                if missing.pop(number, None):
-                    yield number, outcome
+            for number, results in _arrived(pipes):
+                yield from zip(missing.pop(number, []), results)
             if missing:
-                number, task = missing.popitem()
-                yield number, scan.run(task, summarise)
+                _, batch = missing.popitem()
+                yield from zip(batch, scan.run(batch, summarise))
+
+
+def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
+    """The largest tasks first."""
+    batch = []
+    size = 0
+    for task in sorted(tasks, key=lambda task: task.size, reverse=True):
+        batch.append(task)
+        size += task.size
+        if size >= _BATCH_BYTES:
+            yield batch
+            batch = []
+            size = 0
+    if batch:
+        yield batch
 
 
 def _cores() -> int:
@@ -50,16 +67,14 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _shared_out(tasks: dict[int, Task]) -> list[dict[int, Task]]:
-    if sum(task.size for task in tasks.values()) < WORTH_WORKERS:
-        return []
-    count = min(_cores() - 1, _MOST_WORKERS, len(tasks) - 1)
-    numbered = list(tasks.items())
+def _shared_out(batches: Share) -> list[Share]:
+    count = min(_cores() - 1, _MOST_WORKERS, len(batches) - 1)
+    numbered = list(batches.items())
     return [dict(numbered[first::count]) for first in range(count)]
 
 
 @contextmanager
-def _started(shares: list[dict[int, Task]], summarise: Summarise | None) -> Iterator[list[Pipe]]:
+def _started(shares: list[Share], summarise: Summarise | None) -> Iterator[list[Pipe]]:
     workers: dict[Pipe, BaseProcess] = {}
     try:
         with suppress(OSError, ImportError):  # a sandbox or a limit allows no more processes
@@ -74,9 +89,7 @@ def _started(shares: list[dict[int, Task]], summarise: Summarise | None) -> Iter
             pipe.close()
 
 
-def _start(
-    workers: dict[Pipe, BaseProcess], share: dict[int, Task], summarise: Summarise | None
-) -> None:
+def _start(workers: dict[Pipe, BaseProcess], share: Share, summarise: Summarise | None) -> None:
     import multiprocessing
 
     context: Any = multiprocessing.get_context(START_METHOD)
@@ -110,7 +123,7 @@ def _ctrl_c_put_off() -> Iterator[None]:
         yield
 
 
-def _arrived(pipes: list[Pipe]) -> Iterator[Outcome]:
+def _arrived(pipes: list[Pipe]) -> Iterator[tuple[int, list[Result | OSError]]]:
     for pipe in pipes.copy():
         try:
             while pipe.poll():
@@ -119,14 +132,12 @@ def _arrived(pipes: list[Pipe]) -> Iterator[Outcome]:
             pipes.remove(pipe)
 
 
-def _work(
-    share: dict[int, Task], summarise: Summarise | None, sender: Pipe, others: list[Pipe]
-) -> None:
+def _work(share: Share, summarise: Summarise | None, sender: Pipe, others: list[Pipe]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # With no other reader left, sending fails once the main process is gone.
     for pipe in others:
         pipe.close()
     # The main process does the remaining tasks again, and reports an error that comes back.
     with suppress(Exception):
-        for number, task in share.items():
-            sender.send((number, scan.run(task, summarise)))
+        for number, batch in share.items():
+            sender.send((number, scan.run(batch, summarise)))

@@ -13,13 +13,14 @@ from hypothesis import strategies as st
 
 from ctxcore import ttl
 from ctxcore.index.scanner import Carry, Scanner
+from ctxcore.index.skimmer import Skimmer
 from tests.chat import HOUR, NOW, Chat, stamp, usage
 from tests.test_properties import play, seeded, spoil, steps
 
 MARKS = {"effort": "high", "perTurnEffort": None, "promptCacheRequested": "1h", "forkedFrom": None}
 MODES = {"speed": "fast", "inference_geo": "us", "iterations": [usage(9)], "server_tool_use": {}}
 KINDS = ["reply"] * 3 + ["more", "restated", "relayed", "logged", "result", "long result"]
-KINDS += ["prompt", "compaction", "side", "copy", "empty"]
+KINDS += ["prompt", "compaction", "side", "copy", "empty", "again", "again", "twin", "following"]
 happenings = st.lists(
     st.tuples(st.sampled_from(KINDS), st.sampled_from([1, 20, 100, 400, 4000])), max_size=14
 )
@@ -36,6 +37,10 @@ def lines_of(script):
             if kind in ("reply", "logged", "side", "copy", "relayed"):
                 name = latest["id"] if kind == "relayed" else str(number)
                 latest = {"context": 40_000 + number, "id": name, "write": 1000}
+            elif kind == "twin":  # another request, with the very same counts
+                latest = {**latest, "id": f"{number % 10}"}
+            elif kind == "following":  # it reads just what the one before cached
+                latest = {"context": latest["context"] + 500, "id": str(number), "write": 500}
             happen(chat, kind, ago, latest)
         return chat.path.read_bytes().splitlines(keepends=True)
 
@@ -47,7 +52,7 @@ def happen(chat, kind, ago, latest):
         chat.line({**logged, "params": {"thinking": {"type": "adaptive"}}})
     if kind in ("logged", "copy"):
         chat.reply(ago=ago, **latest, record={**MARKS, **reference})
-    elif kind in ("reply", "relayed", "side"):
+    elif kind in ("reply", "relayed", "side", "again", "twin", "following"):
         chat.reply(ago=ago, **latest, record={"isSidechain": kind == "side"})
     elif kind == "more":
         chat.reply(ago=ago, **latest, output=900, **MODES)
@@ -64,12 +69,12 @@ def happen(chat, kind, ago, latest):
 
 
 def read_both_ways(lines):
-    fast = Scanner(Carry(), "folder")
-    fast.read(lines)
+    fast = Skimmer(Carry(), "folder")
+    fast.skim(lines)
     fast.finish()
     plain = Scanner(Carry(), "folder")
     for line in lines:
-        plain.read_by_the_rules(line)
+        plain.read(line)
     return fast, plain
 
 
@@ -93,7 +98,8 @@ def test_the_fast_shapes_agree_with_the_record_rules(script):
 @seeded(600)
 @given(script=happenings, data=st.data())
 def test_they_agree_whatever_one_value_is(script, data):
-    lines = lines_of([("logged", 9), ("more", 1), ("result", 1), *script[:3], ("reply", 400)])
+    opening = [("logged", 9), ("more", 1), ("result", 1), ("reply", 1), ("again", 1)]
+    lines = lines_of([*opening, *script[:3], ("reply", 400)])
     # A tool result is known by its opening, so the rest of it is not looked at.
     others = [number for number, line in enumerate(lines) if b"tool_result" not in line]
     number = data.draw(st.sampled_from(others))

@@ -19,6 +19,7 @@ from tests.index.helpers import connect, requests, start, totals
 WITH_WORKERS = """
 from ctxcore.index import workers
 workers.WORTH_WORKERS = 0
+workers._BATCH_BYTES = 0
 workers._cores = lambda: 3
 """
 # Each worker leaves a file that is named after its process. All readers take their time.
@@ -52,6 +53,7 @@ def expected(home):
 @pytest.fixture
 def with_workers(monkeypatch):
     monkeypatch.setattr(workers, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(workers, "_BATCH_BYTES", 0)
     monkeypatch.setattr(workers, "_cores", lambda: 3)
 
 
@@ -79,12 +81,13 @@ def test_what_was_read_before_a_failure_is_kept_and_not_read_again(home, expecte
     real = scan.run
     read = []
 
-    def failing_once(task, summarise):
-        read.append(task.file)
+    def failing_once(batch, summarise):
+        read.extend(batch)
         if len(read) == 8:
             raise KeyboardInterrupt
-        return real(task, summarise)
+        return real(batch, summarise)
 
+    monkeypatch.setattr(workers, "_BATCH_BYTES", 0)
     monkeypatch.setattr(update, "_CHECKPOINT_SECONDS", -1)
     monkeypatch.setattr(scan, "run", failing_once)
     assert home.cli("audit").status == 130

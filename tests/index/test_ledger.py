@@ -16,9 +16,9 @@ def scanned(monkeypatch):
     stretches = []
     real = scan.run
 
-    def recording(task, summarise):
-        stretches.append((task.start, task.end))
-        return real(task, summarise)
+    def recording(batch, summarise):
+        stretches.extend((task.start, task.end) for task in batch)
+        return real(batch, summarise)
 
     monkeypatch.setattr(scan, "run", recording)
     return stretches
@@ -189,7 +189,7 @@ def test_a_file_that_cannot_be_opened_is_named_and_tried_again(home, chat, monke
         home.chat("other").begin()
         requests(home)
         chat.turn(40_000)
-        patch.setattr(scan, "checksum_of", refusing)
+        patch.setattr(scan, "_checksum", refusing)
         home.chat("new").begin()
         report = home.json("audit")
     assert (report["totals"]["requests"], len(report["skipped"])) == (2, 2)

@@ -4,17 +4,18 @@ import io
 
 import pytest
 
-from ctxcore.index import lines
-from ctxcore.index.scanner import Carry, Scanner
+from ctxcore.index import lines, shapes
+from ctxcore.index.scanner import Carry
+from ctxcore.index.skimmer import Skimmer
 from tests.bench import generate
-from tests.chat import NOW, OPUS
+from tests.chat import NOW, OPUS, usage
 
 SONNET = "claude-sonnet-5-6"
 
 
 def scanned(path):
-    scanner = Scanner(Carry(), "folder")
-    scanner.read(path.read_bytes().splitlines(keepends=True))
+    scanner = Skimmer(Carry(), "folder")
+    scanner.skim(path.read_bytes().splitlines(keepends=True))
     scanner.finish()
     return scanner
 
@@ -107,3 +108,47 @@ def test_blocks_give_whole_lines_and_stop_where_they_are_told_to(monkeypatch, si
     monkeypatch.setattr(lines, "_BLOCK", 4)
     blocks = lines.blocks(io.BytesIO(content), size)
     assert [line for block in blocks for line in block] == content[:size].splitlines(keepends=True)
+
+
+def test_a_line_that_repeats_the_one_before_is_not_decoded(home, chat, monkeypatch):
+    chat.prompt().reply(40_000, id="one")
+    for words in "more", "much more":
+        chat.reply(40_000, id="one", message={"content": [{"type": "text", "text": words}]})
+    decoded = []
+    real = shapes.decode
+    monkeypatch.setattr(shapes, "decode", lambda line: decoded.append(line) or real(line))
+    assert [row.context for row in scanned(chat.path).rows[1:]] == [40_000]
+    assert not [line for line in decoded if b"more" in line]
+
+
+@pytest.mark.parametrize(
+    ("second", "outputs"),
+    [
+        ({}, [200]),
+        ({"output": 900}, [900]),
+        ({"id": "two"}, [200, 200]),
+        ({"id": "two", "model": "claude-opus-5-6[1m]"}, [200, 200]),
+    ],
+)
+def test_a_line_that_only_looks_like_the_one_before_still_counts(home, chat, second, outputs):
+    model = second.get("model", OPUS)
+    for options in {"id": "one"}, {"id": "one", **second}:
+        body = {"model": model, "id": options["id"], "content": [], "stop_reason": "end_turn"}
+        body["usage"] = usage(40_000, output=options.get("output", 200))
+        chat.record(0, message=body, type="assistant")
+    assert [row.output for row in scanned(chat.path).rows[1:]] == outputs
+
+
+@pytest.mark.parametrize("size", [9, 9000])
+@pytest.mark.parametrize("afterwards", ["nothing", "prompt", "result", "reply"])
+def test_a_reply_that_is_joined_to_a_tool_result_counts(home, chat, size, afterwards):
+    chat.result().reply(40_000).result("x" * size)
+    chat.path.write_bytes(chat.path.read_bytes().rstrip())
+    chat.reply(41_000)
+    expected = [40_000, 41_000]
+    if afterwards == "reply":
+        chat.reply(42_000)
+        expected.append(42_000)
+    elif afterwards != "nothing":
+        getattr(chat, afterwards)()
+    assert [row.context for row in scanned(chat.path).rows[1:]] == expected

@@ -1,0 +1,192 @@
+"""Gives the rows that `Scanner` gives, several times faster, by decoding as little as it can.
+
+Every byte of history passes through here. Tool results and repeated lines are told by their
+bytes, everyday replies are decoded into `shapes`, and any other line goes by the rules.
+"""
+
+from __future__ import annotations
+
+from ctxcore import ttl
+from ctxcore.claude import cost_state, records, requests
+from ctxcore.index import lines, shapes
+from ctxcore.index.rows import Row
+from ctxcore.index.scanner import EVENTS, Carry, Logged, Scanner
+from ctxcore.jsonio import Object
+
+_BY_THE_RULES = ("user", cost_state.TYPE)
+_QUOTE = ord('"')
+_BRACE = ord("}")
+# Three requests that fit into this many seconds are nowhere near an expiry.
+_BRISK = float(ttl.FIVE_MINUTES - 2 * ttl.GRACE)
+
+
+class Skimmer(Scanner):
+    def __init__(self, carry: Carry, folder: str) -> None:
+        super().__init__(carry, folder)
+        self._result_at = 0  # nearly all results of a transcript open at one place in their line
+        self._usage: shapes.Usage | None = None  # of the latest reply, if it had the everyday shape
+        self._is_repeatable = False  # `_reply` is the line just before, and has the final counts
+        # These lines are decoded only if it turns out that they have to be.
+        self._reply = b""  # the latest line of the latest reply
+        self._result = b""  # a tool result since then
+        self._untimed = b""  # the tool result that set the latest request off
+
+    def skim(self, block: list[bytes]) -> None:
+        for data in block:
+            at = self._result_at
+            if (
+                len(data) > at
+                and data[at] == _QUOTE  # most lines fail here, which costs no call
+                and data.startswith(lines.RESULT_OPENINGS, at)
+                and data[-2] == _BRACE
+            ):
+                self._set_aside(data)
+            elif self._is_repeatable and lines.says_the_same(self._reply, data):
+                self._reply = data
+            else:
+                self._decode(data)
+
+    def read(self, data: bytes) -> None:
+        self._is_repeatable = False
+        self._look_behind_the_result()
+        super().read(data)
+
+    def finish(self) -> None:
+        """Decode what was put off, so that the carry is complete. Reading may go on."""
+        self._look_behind_the_result()
+        self._take_in_what_was_put_off()
+        self._latest_request()
+        self._is_repeatable = False
+
+    def _decode(self, data: bytes) -> None:
+        self._is_repeatable = False
+        try:
+            line = shapes.decode(data)
+        except shapes.ERRORS:
+            self.read(data)
+            return
+        kind = line.type
+        if kind == "assistant":
+            if line.is_api_error_message or not self._took_in(line, data):
+                self.read(data)
+        elif kind == records.LOGGED_REQUEST:
+            self._log(line.id, Logged(shapes.time_of(line), shapes.thinking_of(line)))
+        elif kind == "user" and (place := lines.place_of_result(data)):
+            self._result_at = place
+            self._set_aside(data)
+        elif kind in _BY_THE_RULES or line.subtype in EVENTS:
+            self.read(data)
+
+    # The two everyday cases: the first line of a reply, and its next
+
+    def _took_in(self, line: shapes.Line, data: bytes) -> bool:
+        carry = self.carry
+        latest = carry.row
+        if latest is not None and latest.id == line.message.id:
+            if self._usage is None or carry.between == records.TYPED:
+                return False
+            if not shapes.continued(latest, self._usage, line):
+                return False
+        else:
+            row = shapes.row_of(line)
+            if row is None:
+                return False
+            # A request that reads just what the latest one cached has none hidden before it.
+            follows = latest is not None and row.read == latest.read + latest.write > 0
+            if self._result and not (follows or lines.is_one_record(self._result)):
+                return False
+            self._begin_everyday(row, line, data)
+        self._reply = data
+        self._is_repeatable = line.message.stop_reason is not None
+        self._result = b""
+        if carry.between:
+            carry.between = ""
+            carry.asked = 0.0
+        return True
+
+    def _begin_everyday(self, row: Row, line: shapes.Line, data: bytes) -> None:
+        carry = self.carry
+        logged = carry.logged.pop(line.request_ref, None) if line.request_ref else None
+        if line.forked_from or (line.request_ref and logged is None) or not carry.session:
+            self._note_origin(row, shapes.origin_of(data), logged)
+        if line.cwd != self._cwd:
+            self._enter(line.cwd)
+        if self._untimed and not self._is_brisk(row):
+            self._time_the_latest_request()
+        self._untimed = b""
+        if logged is not None:
+            row.thinking = logged.thinking
+        if logged is not None and requests.can_have_started(logged.started, row.ended):
+            row.started = logged.started
+        elif self._result:
+            self._untimed = self._result
+            row.started = row.ended
+        else:
+            row.started = requests.start_time(0.0, carry.asked, row.ended)
+        self._usage = line.message.usage
+        self._begin(row)
+
+    def _is_brisk(self, following: Row) -> bool:
+        """Whether the latest request's own time will do for its start, which saves decoding.
+
+        It does in the middle of a quick tool loop, where no cache can have expired.
+        """
+        if len(self.rows) < 2:
+            return False
+        before = self.rows[-2]
+        latest = self.rows[-1]
+        return (
+            before.side is latest.side is following.side
+            and latest.model == following.model
+            and 0.0 <= following.ended - before.started < _BRISK
+        )
+
+    # What is put off
+
+    def _set_aside(self, result: bytes) -> None:
+        if self._result:
+            self._look_behind_the_result()
+        self._result = result
+        self._is_repeatable = False
+
+    def _look_behind_the_result(self) -> None:
+        result = self._result
+        if result and not lines.is_one_record(result):
+            self._result = b""
+            self.read(result)
+
+    def _time_the_latest_request(self) -> None:
+        row = self.rows[-1]
+        row.started = requests.start_time(0.0, lines.time_of(self._untimed), row.ended)
+        self._untimed = b""
+
+    def _take_in_what_was_put_off(self) -> None:
+        if self._untimed:
+            self._time_the_latest_request()
+        if self._result:
+            self.carry.asked = lines.time_of(self._result)
+            self.carry.between = self.carry.between or records.RESULT
+            self._result = b""
+
+    # Where the rules need what was put off, or replace it
+
+    def _assistant(self, record: Object) -> None:
+        self._take_in_what_was_put_off()
+        super()._assistant(record)
+
+    def _user(self, record: Object) -> None:
+        self._result = b""
+        super()._user(record)
+
+    def _latest_request(self) -> requests.Request:
+        if self._reply:
+            parsed, _ = lines.parse(self._reply)
+            if request := parsed and requests.of(parsed[-1]):
+                self.carry.request = vars(request)
+            self._reply = b""
+        return super()._latest_request()
+
+    def _remember(self, request: requests.Request) -> None:
+        self._reply = b""
+        self._usage = None
+        super()._remember(request)
