@@ -68,8 +68,10 @@ def run(args: argparse.Namespace, invocation: Invocation) -> int:
 
 
 def _check(args: argparse.Namespace, config: Config) -> None:
-    if args.csv and (args.html or args.backtest):
-        raise UserError("--csv gives a row per request; it does not go with --html or --backtest")
+    if args.csv and (args.html or args.backtest or args.by):
+        raise UserError(
+            "--csv gives a row per request; it does not go with --html, --backtest or --by"
+        )
     if args.window and (args.until or args.project):
         raise UserError(
             "--window is about all projects, up to now; it does not go with --until or --project"

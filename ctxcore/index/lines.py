@@ -17,8 +17,6 @@ from ctxcore.jsonio import Object
 
 _BLOCK = 128 << 10
 _HEAD = 400  # a tool result shows what it is within this many bytes
-_TAIL = 1500  # a reply's content ends within this many bytes of the line's end
-_PARENT = 70  # a line opens with the uuid of the one before
 RESULT_OPENINGS = (b'"user","content":[{"tool_use_id"', b'"user","content":[{"type":"tool_result"')
 _ANY_OPENING = re.compile(b"|".join(map(re.escape, RESULT_OPENINGS)))
 
@@ -45,20 +43,6 @@ def place_of_result(line: bytes) -> int:
     """Where the line opens as a tool result, or 0."""
     opening = _ANY_OPENING.search(line, 0, _HEAD)
     return opening.start() if opening else 0
-
-
-def says_the_same(earlier: bytes, later: bytes) -> bool:
-    """Whether two lines hold the same message but for its content. False if it is hard to tell.
-
-    Since 2.1.120, the client writes all lines of a reply with the final counts.
-    """
-    after_parent = earlier.find(b',"isSidechain"', 0, _PARENT)
-    before_content = earlier[after_parent : earlier.find(b'"content":[')]
-    if after_parent < 0 or not later.startswith(before_content, after_parent):
-        return False
-    start = earlier.find(b'],"stop_', -_TAIL)
-    end = earlier.rfind(b"}", 0, -2) + 1  # of the message, or of an object after it
-    return 0 < start < end and later.endswith(earlier[start:end], 0, end - len(earlier))
 
 
 def is_one_record(line: bytes) -> bool:

@@ -1,7 +1,7 @@
 """Gives the rows that `Scanner` gives, several times faster, by decoding as little as it can.
 
-Every byte of history passes through here. Tool results and repeated lines are told by their
-bytes, everyday replies are decoded into `shapes`, and any other line goes by the rules.
+Every byte of history passes through here. Tool results are told by their bytes, everyday
+replies are decoded into `shapes`, and any other line goes by the rules.
 """
 
 from __future__ import annotations
@@ -25,7 +25,6 @@ class Skimmer(Scanner):
         super().__init__(carry, folder)
         self._result_at = 0  # nearly all results of a transcript open at one place in their line
         self._usage: shapes.Usage | None = None  # of the latest reply, if it had the everyday shape
-        self._is_repeatable = False  # `_reply` is the line just before, and has the final counts
         # These lines are decoded only if it turns out that they have to be.
         self._reply = b""  # the latest line of the latest reply
         self._result = b""  # a tool result since then
@@ -41,13 +40,18 @@ class Skimmer(Scanner):
                 and data[-2] == _BRACE
             ):
                 self._set_aside(data)
-            elif self._is_repeatable and lines.says_the_same(self._reply, data):
-                self._reply = data
-            else:
-                self._decode(data)
+                continue
+            try:
+                line = shapes.decode(data)
+            except shapes.ERRORS:
+                self.read(data)
+                continue
+            if line.type != "assistant":
+                self._other(line, data)
+            elif line.is_api_error_message or not self._took_in(line, data):
+                self.read(data)
 
     def read(self, data: bytes) -> None:
-        self._is_repeatable = False
         self._look_behind_the_result()
         super().read(data)
 
@@ -56,20 +60,10 @@ class Skimmer(Scanner):
         self._look_behind_the_result()
         self._take_in_what_was_put_off()
         self._latest_request()
-        self._is_repeatable = False
 
-    def _decode(self, data: bytes) -> None:
-        self._is_repeatable = False
-        try:
-            line = shapes.decode(data)
-        except shapes.ERRORS:
-            self.read(data)
-            return
+    def _other(self, line: shapes.Line, data: bytes) -> None:
         kind = line.type
-        if kind == "assistant":
-            if line.is_api_error_message or not self._took_in(line, data):
-                self.read(data)
-        elif kind == records.LOGGED_REQUEST:
+        if kind == records.LOGGED_REQUEST:
             self._log(line.id, Logged(shapes.time_of(line), shapes.thinking_of(line)))
         elif kind == "user" and (place := lines.place_of_result(data)):
             self._result_at = place
@@ -97,7 +91,6 @@ class Skimmer(Scanner):
                 return False
             self._begin_everyday(row, line, data)
         self._reply = data
-        self._is_repeatable = line.message.stop_reason is not None
         self._result = b""
         if carry.between:
             carry.between = ""
@@ -147,7 +140,6 @@ class Skimmer(Scanner):
         if self._result:
             self._look_behind_the_result()
         self._result = result
-        self._is_repeatable = False
 
     def _look_behind_the_result(self) -> None:
         result = self._result

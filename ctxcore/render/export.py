@@ -15,6 +15,8 @@ from itertools import groupby
 from operator import attrgetter
 from typing import IO, NamedTuple
 
+import msgspec
+
 from ctxcore.audit import local_time
 from ctxcore.audit.anonymous import Anonymiser
 from ctxcore.audit.names import Conversation, File, Model, Name, Purpose, Version
@@ -24,14 +26,15 @@ from ctxcore.audit.tally import Tally, cells_of
 from ctxcore.display.formats import printable
 from ctxcore.index.entries import Entry
 from ctxcore.index.rows import Row
-from ctxcore.prices import Prices
+from ctxcore.prices import TIER, Prices
 
 HEADER = (
     "time,day,project,conversation,request_id,subagent,model,client_version,context,"
     "input_tokens,cache_write_tokens,cache_write_1h_tokens,cache_read_tokens,output_tokens,"
     "fast,usd,purpose,source"
 )
-_SHARED = attrgetter("directory", "side", "model", "version", "fast", "purpose")
+_SHARED = attrgetter("directory", "side", "model", "version", "fast", "us_only", "purpose")
+_DAY = 86400.0
 _QUARTER_HOUR = 900  # in every time zone, the day changes on one
 _PAST_THE_HOUR = [f"{minute:02}:{second:02}Z" for minute in range(60) for second in range(60)]
 _is_harmless = re.compile(r"[\w-]*", re.ASCII).fullmatch
@@ -79,24 +82,69 @@ def _ids(rows: list[Row]) -> list[str]:
 
 def _lines(rows: list[Row], ids: list[str], shared: _Shared, prices: Prices) -> str:
     before_id, before_counts, before_usd, ending = shared
-    lines = []
-    for row, request_id in zip(rows, ids):
+    columns = zip(_times(rows), ids, _counts(rows), _dollars(rows, prices))
+    return "".join(
+        [
+            f"{when},{before_id},{request_id},{before_counts},{counts},{before_usd},{usd},{ending}\n"
+            for when, request_id, counts, usd in columns
+        ]
+    )
+
+
+def _times(rows: list[Row]) -> list[str]:
+    """The time in UTC, and the local day."""
+    cells = []
+    quarter = -1
+    for row in rows:
         second = int(row.ended)
-        hour, day = _hour_and_day(second // _QUARTER_HOUR)
+        if second // _QUARTER_HOUR != quarter:
+            quarter = second // _QUARTER_HOUR
+            hour, day = _hour_and_day(quarter)
+        cells.append(f"{hour}{_PAST_THE_HOUR[second % 3600]},{day}")
+    return cells
+
+
+def _counts(rows: list[Row]) -> list[str]:
+    """msgspec writes numbers several times faster than Python, with the commas between them."""
+    numbers = [
+        (row.plain + row.write + row.read, row.plain, row.write, row.write_1h, row.read, row.output)
+        if row.passes is None
+        else _counts_of_all_passes(row)
+        for row in rows
+    ]
+    return msgspec.json.encode(numbers).decode()[2:-2].split("],[")
+
+
+def _counts_of_all_passes(row: Row) -> tuple[int, ...]:
+    counts = [(one.plain, one.write, one.write_1h, one.read, one.output) for one in row.billed()]
+    return row.context, *map(sum, zip(*counts))
+
+
+def _dollars(rows: list[Row], prices: Prices) -> list[str]:
+    """Empty for a request without a price."""
+    cells = []
+    tier = None
+    midnight = 0.0
+    for row in rows:
         context = row.plain + row.write + row.read
-        if row.passes or row.searches:
-            counts, usd = _billed_in_parts(row, prices)
-        else:
-            counts = f"{row.plain},{row.write},{row.write_1h},{row.read},{row.output}"
+        if (context - 1) // TIER != tier or not midnight <= row.ended < midnight + _DAY:
+            tier = (context - 1) // TIER
+            midnight = row.ended - row.ended % _DAY
             rates = prices.rates(row.model, context, row.ended, row.fast, row.us_only)
-            usd = None
-            if rates:
-                usd = rates.usd(row.plain, row.write, row.write_1h, row.read, row.output)
-        lines.append(
-            f"{hour}{_PAST_THE_HOUR[second % 3600]},{day},{before_id},{request_id},{before_counts},"
-            f"{context},{counts},{before_usd},{'' if usd is None else f'{usd:.8f}'},{ending}\n"
-        )
-    return "".join(lines)
+        if row.passes or row.searches:
+            cells.append(_dollars_in_parts(row, prices))
+        elif rates:
+            cells.append(
+                f"{rates.usd(row.plain, row.write, row.write_1h, row.read, row.output):.8f}"
+            )
+        else:
+            cells.append("")
+    return cells
+
+
+def _dollars_in_parts(row: Row, prices: Prices) -> str:
+    tally = added_up(Tally, [cell.tally for cell in cells_of(row, prices)])
+    return "" if tally.unpriced_requests and not tally.usd else f"{tally.usd:.8f}"
 
 
 @cache
@@ -104,15 +152,6 @@ def _hour_and_day(quarter: int) -> tuple[str, str]:
     """The time in UTC up to its minutes, and the local day."""
     start = quarter * _QUARTER_HOUR
     return time.strftime("%Y-%m-%dT%H:", time.gmtime(start)), str(local_time.day_of(start))
-
-
-def _billed_in_parts(row: Row, prices: Prices) -> tuple[str, float | None]:
-    tally = added_up(Tally, [cell.tally for cell in cells_of(row, prices)])
-    counts = (
-        f"{tally.input_tokens},{tally.cache_write_tokens},{tally.cache_write_1h_tokens},"
-        f"{tally.cache_read_tokens},{tally.output_tokens}"
-    )
-    return counts, None if tally.unpriced_requests and not tally.usd else tally.usd
 
 
 @cache

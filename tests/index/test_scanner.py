@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from ctxcore.index import lines, shapes
+from ctxcore.index import lines
 from ctxcore.index.scanner import Carry
 from ctxcore.index.skimmer import Skimmer
 from tests.bench import generate
-from tests.chat import NOW, OPUS, usage
+from tests.chat import NOW, OPUS
 
 SONNET = "claude-sonnet-5-6"
 
@@ -108,35 +108,6 @@ def test_blocks_give_whole_lines_and_stop_where_they_are_told_to(monkeypatch, si
     monkeypatch.setattr(lines, "_BLOCK", 4)
     blocks = lines.blocks(io.BytesIO(content), size)
     assert [line for block in blocks for line in block] == content[:size].splitlines(keepends=True)
-
-
-def test_a_line_that_repeats_the_one_before_is_not_decoded(home, chat, monkeypatch):
-    chat.prompt().reply(40_000, id="one")
-    for words in "more", "much more":
-        chat.reply(40_000, id="one", message={"content": [{"type": "text", "text": words}]})
-    decoded = []
-    real = shapes.decode
-    monkeypatch.setattr(shapes, "decode", lambda line: decoded.append(line) or real(line))
-    assert [row.context for row in scanned(chat.path).rows[1:]] == [40_000]
-    assert not [line for line in decoded if b"more" in line]
-
-
-@pytest.mark.parametrize(
-    ("second", "outputs"),
-    [
-        ({}, [200]),
-        ({"output": 900}, [900]),
-        ({"id": "two"}, [200, 200]),
-        ({"id": "two", "model": "claude-opus-5-6[1m]"}, [200, 200]),
-    ],
-)
-def test_a_line_that_only_looks_like_the_one_before_still_counts(home, chat, second, outputs):
-    model = second.get("model", OPUS)
-    for options in {"id": "one"}, {"id": "one", **second}:
-        body = {"model": model, "id": options["id"], "content": [], "stop_reason": "end_turn"}
-        body["usage"] = usage(40_000, output=options.get("output", 200))
-        chat.record(0, message=body, type="assistant")
-    assert [row.output for row in scanned(chat.path).rows[1:]] == outputs
 
 
 @pytest.mark.parametrize("size", [9, 9000])
