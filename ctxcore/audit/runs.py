@@ -89,11 +89,13 @@ class Thread:
         contexts = self.contexts
         counted = self.counted
         first = rows[start]
-        before = first
         context = contexts[start]
         if first.passes or first.searches or not context:
             return start + 1
         is_uncached = first.plain == context
+        is_counted = counted[start]
+        started = first.started
+        ended = first.ended
         for index in range(start + 1, len(rows)):
             row = rows[index]
             if is_uncached:
@@ -103,8 +105,8 @@ class Thread:
             if not (
                 follows_on
                 and context <= contexts[index]
-                and row.started - before.started < CLOSE
-                and 0.0 <= row.ended - before.ended < CLOSE
+                and row.started - started < CLOSE
+                and 0.0 <= row.ended - ended < CLOSE
                 and row.ended < late
                 and row.summary is None
                 and row.passes is None
@@ -116,9 +118,10 @@ class Thread:
                 and row.side is first.side
                 and row.purpose == first.purpose
                 and row.directory == first.directory
-                and counted[index] is counted[start]
+                and counted[index] is is_counted
             ):
                 return index
-            before = row
             context = contexts[index]
+            started = row.started
+            ended = row.ended
         return len(rows)

@@ -38,9 +38,9 @@ class Linker:
         self._holders: dict[int, int] = {}  # the transcript of each new fingerprint
         self._whole: set[int] = set()  # transcripts with all their fingerprints in `_holders`
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, fingerprints: bytes) -> None:
         """For a changed transcript, once it is stored."""
-        every = array(_64_BITS, self._index.fingerprints(entry))
+        every = array(_64_BITS, fingerprints)
         new = every[entry.compared :]
         for other in set(map(self._holders.setdefault, new, repeat(entry.id))) - {entry.id}:
             self._meetings |= {(entry.id, other), (other, entry.id)}
@@ -55,7 +55,7 @@ class Linker:
         """Also links whatever an interrupted run or a migration has left."""
         for entry in entries:
             if not entry.linked and entry.id not in self._added:
-                self.add(entry)
+                self.add(entry, self._index.fingerprints(entry))
         self._compare_with_the_ledger()
         family_of = {entry.id: entry.family for entry in entries}
         leaders = _Leaders()

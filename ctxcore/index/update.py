@@ -124,7 +124,7 @@ class Update:
         entry.directories = contents.directories
         self._index.store_entry(entry)
         self._index.store_rows(entry, contents.rows, contents.fingerprints, last.carry)
-        self._linker.add(entry)
+        self._linker.add(entry, contents.fingerprints)
         # The summary is right unless the transcript turns out to have a family.
         if last.summary and self._summariser:
             self._index.store_summary(entry, self._summariser.key(entry), last.summary)
