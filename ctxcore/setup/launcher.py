@@ -20,6 +20,7 @@ _MANAGED_BY_A_TOOL = {"shims", "node_modules", "versions", "envs", "installs", "
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 # One launcher serves every config folder. This line lists their copies, newest first.
 _MARK = "Written by `ctxcore install` for "
+_MADE_ITS_FOLDER = "Its folder was made for it. "
 _GONE = "ctxcore: its files are gone; install it again"
 _SH = """#!/bin/sh
 # {mark}
@@ -61,22 +62,25 @@ class Launcher:
     def put_in_place(self) -> None:
         if self.is_someone_elses():
             return
+        makes_folder = not self.folder().exists()
         for path in _files(self.folder()):
             others = [copy for copy in _copies(path) if copy != self._copy]
             if path.is_symlink() and not path.exists():
                 path.unlink()
-            self._write(path, [self._copy, *others])
+            self._write(path, [self._copy, *others], makes_folder or _made_its_folder(path))
 
     def remove(self) -> None:
         for folder in self._candidates():
             for path in _files(folder):
                 copies = _copies(path)
+                made_folder = _made_its_folder(path)
                 if copies == [self._copy]:
                     path.unlink()
                     files.remove_drafts(folder)
-                    self._remove_if_empty(folder)
+                    if made_folder:
+                        _remove_if_empty(folder)
                 elif self._copy in copies:
-                    self._write(path, [copy for copy in copies if copy != self._copy])
+                    self._write(path, [copy for copy in copies if copy != self._copy], made_folder)
 
     def command(self) -> str:
         """What the user can type right now."""
@@ -92,13 +96,6 @@ class Launcher:
             return f"add {self.folder()} to your Path (Settings, Environment variables)"
         folder = _for_sh(self._from_home(self.folder()))
         return f'add this to your shell\'s profile: export PATH={folder}:"$PATH"'
-
-    def _remove_if_empty(self, folder: Path) -> None:
-        """Only the folder that `put_in_place` makes where there is none."""
-        if folder == self._home / _USUAL_FOLDERS[0]:
-            with suppress(OSError):  # it holds something else
-                folder.rmdir()
-                folder.parent.rmdir()
 
     def _candidates(self) -> list[Path]:
         usual = [self._home / name for name in _USUAL_FOLDERS]
@@ -120,8 +117,10 @@ class Launcher:
             return "~/" + path.relative_to(self._home).as_posix()
         return path.as_posix()
 
-    def _write(self, path: Path, copies: list[str]) -> None:
+    def _write(self, path: Path, copies: list[str], made_folder: bool) -> None:
         mark = _MARK + json.dumps(copies)
+        if made_folder:
+            mark = _MADE_ITS_FOLDER + mark
         python = self._from_home(Path(runtime.interpreter()))
         write = _batch_file if path.suffix == ".cmd" else _shell_script
         content = write(mark, copies, python)
@@ -134,13 +133,29 @@ def _files(folder: Path) -> list[Path]:
     return [folder / name for name in names]
 
 
+def _mark_of(path: Path) -> str:
+    try:
+        return path.read_bytes().splitlines()[1].decode()
+    except (OSError, ValueError, IndexError):
+        return ""
+
+
 def _copies(path: Path) -> list[str]:
     """Empty if the file is not a launcher of ours."""
     try:
-        second_line = path.read_bytes().splitlines()[1].decode()
-        return [str(copy) for copy in json.loads(second_line.partition(_MARK)[2])]
-    except (OSError, ValueError, IndexError, TypeError):
+        return [str(copy) for copy in json.loads(_mark_of(path).partition(_MARK)[2])]
+    except (ValueError, TypeError):
         return []
+
+
+def _made_its_folder(path: Path) -> bool:
+    return _MADE_ITS_FOLDER + _MARK in _mark_of(path)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):  # it holds something else
+        folder.rmdir()
+        folder.parent.rmdir()
 
 
 def _for_sh(path: str) -> str:

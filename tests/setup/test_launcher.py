@@ -37,6 +37,16 @@ def test_it_runs_the_copy_and_can_uninstall_itself(home):
     assert files_in(home.root) == ["app/argparse.py"]
 
 
+@pytest.mark.parametrize("was_there", [False, True])
+def test_its_folder_goes_only_if_it_was_made_for_it(home, was_there):
+    if was_there:
+        (home.root / USUAL).mkdir(parents=True)
+    for command in "install", "install", "uninstall":
+        assert home.cli(command).status == 0
+    assert (home.root / USUAL).exists() == was_there
+    assert (home.root / ".local").exists() == was_there
+
+
 def test_it_says_so_when_the_copy_is_gone(home):
     home.cli("install")
     shutil.rmtree(home.config / runtime.FOLDER)
