@@ -22,7 +22,7 @@ from ctxcore.errors import UserError
 from ctxcore.render import audit_words
 from ctxcore.setup import tuned
 
-_TITLED = 30
+_TITLED_IN_JSON = 30
 
 
 def add_options(command: argparse.ArgumentParser) -> None:
@@ -94,8 +94,9 @@ def _worth_a_title(args: argparse.Namespace, figures: Report) -> list[Conversati
     chats = figures.by_conversation
     if args.html or args.window or args.by == "conversation":
         return chats
-    returned_to = {row.conversation for row in figures.returns[:_TITLED]}
-    return chats[:_TITLED] + [row for row in chats[_TITLED:] if row.conversation in returned_to]
+    most = _TITLED_IN_JSON if args.json else audit_words.TOP
+    returned_to = {row.conversation for row in figures.returns[:most]}
+    return chats[:most] + [row for row in chats[most:] if row.conversation in returned_to]
 
 
 def _export(scope: Scope, now: float, anonymiser: Anonymiser | None) -> None:

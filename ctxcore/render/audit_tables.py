@@ -8,10 +8,9 @@ from ctxcore.audit import local_time
 from ctxcore.audit.figures import ConversationSpend, Report, Spend
 from ctxcore.display.formats import cut, duration, tokens, usd
 from ctxcore.render import audit_headline, audit_words, backtest_table, limit_tables
-from ctxcore.render.audit_words import counted
+from ctxcore.render.audit_words import TOP, counted
 from ctxcore.render.screen import Screen
 
-_TOP = 8
 _LONGEST_TITLE = 48
 _HOUR = 3600
 
@@ -58,7 +57,7 @@ class _Tables:
             self._spend("By model", "model", ((row.model, row) for row in report.by_model))
 
     def costliest(self) -> None:
-        self._conversations("Costliest conversations", self._report.by_conversation[:_TOP])
+        self._conversations("Costliest conversations", self._report.by_conversation[:TOP])
 
     def everything(self) -> None:
         report = self._report
@@ -135,18 +134,18 @@ class _Tables:
                 tokens(row.context_after),
                 _usd(row.usd),
             )
-            for row in returns[:_TOP]
+            for row in returns[:TOP]
         ]
         self._screen.table(title, header, cells)
 
     def _floors(self) -> None:
         floors = self._report.floors
         title = "Start-up floor"
-        if len(floors) > _TOP:
-            title += f": the highest {_TOP} of {counted(len(floors), 'project')}"
+        if len(floors) > TOP:
+            title += f": the highest {TOP} of {counted(len(floors), 'project')}"
         cells = [
             (row.project, tokens(row.median), tokens(row.lowest), f"{row.samples:,}")
-            for row in floors[:_TOP]
+            for row in floors[:TOP]
         ]
         self._screen.table(title, ("project", "floor", "lowest", "chats"), cells)
 

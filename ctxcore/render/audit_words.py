@@ -13,6 +13,7 @@ from ctxcore.display.formats import percent, usd
 from ctxcore.display.words import Words
 
 BASIS = "At list prices, and a lower bound: some requests leave no record."
+TOP = 8  # the rows of a table that is cut short
 _MOST_NAMED = 3
 _ENGLISH = Words("en")
 

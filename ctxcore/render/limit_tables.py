@@ -8,10 +8,9 @@ from ctxcore.audit.limit_figures import CurrentLimit, Interval, WindowUse
 from ctxcore.audit.names import Conversation
 from ctxcore.display.formats import tokens, usd
 from ctxcore.render import audit_words, limit_words
+from ctxcore.render.audit_words import TOP
 from ctxcore.render.limit_words import level, moment, rise
 from ctxcore.render.screen import Screen
-
-_TOP = 8
 
 
 def show(
@@ -66,8 +65,8 @@ def _running(interval: Interval, names: Mapping[Conversation, str]) -> str:
 
 def _chats(screen: Screen, use: WindowUse, names: Mapping[Conversation, str]) -> None:
     title = "How much it rose while each chat ran"
-    if len(use.chats) > _TOP:
-        title += f": the first {_TOP} of {len(use.chats):,}"
+    if len(use.chats) > TOP:
+        title += f": the first {TOP} of {len(use.chats):,}"
     header = ("conversation", "project", "requests", "spend", "alone", "with others")
     rows = [
         (
@@ -78,7 +77,7 @@ def _chats(screen: Screen, use: WindowUse, names: Mapping[Conversation, str]) ->
             rise(row.rise_alone),
             rise(row.rise_shared),
         )
-        for row in use.chats[:_TOP]
+        for row in use.chats[:TOP]
     ]
     screen.table(title, header, rows, names=2)
 
@@ -87,9 +86,9 @@ def _rebuilds(
     screen: Screen, use: WindowUse, names: Mapping[Conversation, str], now: float
 ) -> None:
     title = "Cache rebuilds over 50k"
-    if len(use.rebuilds) > _TOP:
-        title += f": the largest {_TOP} of {len(use.rebuilds):,}"
-    largest = sorted(use.rebuilds, key=lambda row: -row.tokens)[:_TOP]
+    if len(use.rebuilds) > TOP:
+        title += f": the largest {TOP} of {len(use.rebuilds):,}"
+    largest = sorted(use.rebuilds, key=lambda row: -row.tokens)[:TOP]
     rows = [
         (
             moment(row.time, now),
