@@ -13,7 +13,7 @@ from ctxcore.audit.in_effect import InEffect
 from ctxcore.audit.replay import results
 from ctxcore.audit.replay.results import Replayed
 from ctxcore.audit.replay.stretch import DayKey
-from ctxcore.audit.runs import Run, Thread
+from ctxcore.audit.runs import CLOSE, Run, Thread
 from ctxcore.audit.selection import EVERYTHING, Selection
 from ctxcore.audit.tally import Cell, cells_of_runs, rates_of, usd_of
 from ctxcore.audit.unaccounted import Statement
@@ -24,7 +24,7 @@ from ctxcore.live.reading import LONG_PAUSE
 from ctxcore.prices import Prices
 
 # A conversation is active in each five minutes that have a request. A run skips none.
-SLOT = 300
+SLOT = int(CLOSE)
 
 
 class Basis(NamedTuple):
@@ -108,7 +108,7 @@ def opening_of(thread: list[Row]) -> Opening | None:
     first = next((row for row in thread if row.in_chat), None)
     if first is None:
         return None
-    if not floor.is_sample(first.context, first.copied or first.foreign, first.summary is not None):
+    if not floor.is_sample(first.context, first.is_copy, first.summary is not None):
         return None
     return Opening(
         day=days.local_day(first.ended),

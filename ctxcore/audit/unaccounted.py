@@ -71,8 +71,8 @@ def statements(thread: list[Row], totals: list[ClientTotal]) -> list[Statement]:
             since = counter
         stop = _first_after(thread, position, total.time)
         covered = _covered(thread[position:stop], next_counters[position:stop], total)
-        copies = [row for row in covered if row.copied or row.foreign]
-        originals = [row for row in covered if not (row.copied or row.foreign)]
+        copies = [row for row in covered if row.is_copy]
+        originals = [row for row in covered if not row.is_copy]
         own = added_up([own, usage_of_rows(originals)])
         inherited = added_up([inherited, usage_of_rows(copies)])
         since = min([since] + [row.started or row.ended for row in originals])
@@ -103,9 +103,7 @@ def _covered(rows: list[Row], next_counters: list[float], total: ClientTotal) ->
         for row, next_counter in zip(rows, next_counters)
         if row.ended >= total.counter or next_counter == total.counter
     ]
-    certain = [
-        row for row in possible if row.ended >= total.counter or not (row.copied or row.foreign)
-    ]
+    certain = [row for row in possible if row.ended >= total.counter or not row.is_copy]
     # /branch counts from zero, which shows in a total that is too small to hold the copies.
     if len(certain) < len(possible) and _size(usage_of_rows(possible)) > _size(total.usage):
         return certain

@@ -42,9 +42,9 @@ def start() -> None:
     gc.disable()  # the audit makes millions of objects, but no cycles
     signal.signal(signal.SIGINT, _interrupt_once)
     status = main()
-    with suppress(OSError):  # `main` has dealt with a closed pipe or a full disk
-        sys.stdout.flush()
-        sys.stderr.flush()
+    for stream in filter(None, [sys.stdout, sys.stderr]):
+        with suppress(OSError):  # `main` has dealt with a closed pipe or a full disk
+            stream.flush()
     os._exit(status)  # freeing a report object by object takes as long as printing it
 
 

@@ -20,7 +20,7 @@ from ctxcore.index import database, roots, stamp
 from ctxcore.index.discovery import Skipped
 from ctxcore.index.store import Index
 
-_LONG_SCAN = 0.3
+_LONG_SCAN = 0.4
 
 
 def selection_of(args: argparse.Namespace, now: float) -> Selection:
@@ -83,14 +83,10 @@ class _Bar:
         self._progress: Any = None
 
     def advance(self, done: int, total: int) -> None:
-        if time.monotonic() < self._due:
-            return
-        # The report needs it too, and for now the workers keep the other cores busy.
-        from rich.console import Console
-
-        if not sys.stderr.isatty():
+        if time.monotonic() < self._due or not sys.stderr.isatty():
             return
         if self._progress is None:
+            from rich.console import Console
             from rich.progress import Progress
 
             bar = Progress(console=Console(stderr=True), transient=True, auto_refresh=False)

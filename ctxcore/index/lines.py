@@ -16,7 +16,10 @@ from ctxcore.index import shapes
 from ctxcore.jsonio import Object
 
 _BLOCK = 128 << 10
-_HEAD = 400  # a tool result shows what it is within this many bytes
+# A record shows what it is within this many bytes of its ends.
+_HEAD = 400
+TAIL = 900
+_MARKS_OF_A_REPLY = (b'"type":"assistant"', b'_tokens":')
 RESULT_OPENINGS = (b'"user","content":[{"tool_use_id"', b'"user","content":[{"type":"tool_result"')
 _ANY_OPENING = re.compile(b"|".join(map(re.escape, RESULT_OPENINGS)))
 
@@ -45,13 +48,9 @@ def place_of_result(line: bytes) -> int:
     return opening.start() if opening else 0
 
 
-def is_one_record(line: bytes) -> bool:
-    """Where a writer left out the newline, the next record is joined on."""
-    try:
-        msgspec.json.decode(line, type=msgspec.Raw)
-    except shapes.ERRORS:
-        return False
-    return True
+def mark_of_reply(line: bytes) -> bytes:
+    """What shows near the line's end that it is a reply. Clients differ in their order of keys."""
+    return next((mark for mark in _MARKS_OF_A_REPLY if mark in line[-TAIL:]), b"")
 
 
 def parse(line: bytes) -> tuple[list[Object], bool]:

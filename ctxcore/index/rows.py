@@ -69,6 +69,10 @@ class Row(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
         return self.write + self.read
 
     @property
+    def is_copy(self) -> bool:
+        return self.copied or self.foreign
+
+    @property
     def in_chat(self) -> bool:
         """Whether it shows the context of the main conversation."""
         return not self.side and not self.purpose and self.context > 0

@@ -73,8 +73,8 @@ class Scanner:
             elif kind == "system" and record.get("subtype") in EVENTS:
                 self._event(record)
 
-    def _note_origin(self, row: Row, record: Object, logged: Logged | None) -> None:
-        row.copied = requests.is_copy(record, logged is not None)
+    def _note_origin(self, row: Row, record: Object, is_logged: bool) -> None:
+        row.copied = requests.is_copy(record, is_logged)
         self.carry.session = self.carry.session or text(record.get("sessionId"))
 
     def _assistant(self, record: Object) -> None:
@@ -93,7 +93,7 @@ class Scanner:
             sent = logged or Logged(started=0.0, thinking="")
             row.started = requests.start_time(sent.started, carry.asked, row.ended)
             row.thinking = sent.thinking
-            self._note_origin(row, record, logged)
+            self._note_origin(row, record, logged is not None)
             self._enter(text(record.get("cwd")))
             self._begin(row)
         self._remember(request)

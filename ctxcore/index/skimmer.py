@@ -24,6 +24,7 @@ class Skimmer(Scanner):
     def __init__(self, carry: Carry, folder: str) -> None:
         super().__init__(carry, folder)
         self._result_at = 0  # nearly all results of a transcript open at one place in their line
+        self._mark_of_reply = b""  # every line holds this, so none is skipped until it is known
         self._usage: shapes.Usage | None = None  # of the latest reply, if it had the everyday shape
         # These lines are decoded only if it turns out that they have to be.
         self._reply = b""  # the latest line of the latest reply
@@ -37,9 +38,11 @@ class Skimmer(Scanner):
                 len(data) > at
                 and data[at] == _QUOTE  # most lines fail here, which costs no call
                 and data.startswith(lines.RESULT_OPENINGS, at)
+                # Where a writer left out the newline, a reply may be joined on.
+                and data.find(self._mark_of_reply, -lines.TAIL) < 0
                 and data[-2] == _BRACE
             ):
-                self._set_aside(data)
+                self._result = data
                 continue
             try:
                 line = shapes.decode(data)
@@ -51,13 +54,8 @@ class Skimmer(Scanner):
             elif line.is_api_error_message or not self._took_in(line, data):
                 self.read(data)
 
-    def read(self, data: bytes) -> None:
-        self._look_behind_the_result()
-        super().read(data)
-
     def finish(self) -> None:
         """Decode what was put off, so that the carry is complete. Reading may go on."""
-        self._look_behind_the_result()
         self._take_in_what_was_put_off()
         self._latest_request()
 
@@ -67,7 +65,8 @@ class Skimmer(Scanner):
             self._log(line.id, Logged(shapes.time_of(line), shapes.thinking_of(line)))
         elif kind == "user" and (place := lines.place_of_result(data)):
             self._result_at = place
-            self._set_aside(data)
+            self._mark_of_reply = lines.mark_of_reply(self._reply)
+            self._result = data
         elif kind in _BY_THE_RULES or line.subtype in EVENTS:
             self.read(data)
 
@@ -81,15 +80,8 @@ class Skimmer(Scanner):
                 return False
             if not shapes.continued(latest, self._usage, line):
                 return False
-        else:
-            row = shapes.row_of(line)
-            if row is None:
-                return False
-            # A request that reads just what the latest one cached has none hidden before it.
-            follows = latest is not None and row.read == latest.read + latest.write > 0
-            if self._result and not (follows or lines.is_one_record(self._result)):
-                return False
-            self._begin_everyday(row, line, data)
+        elif not self._began(line, data):
+            return False
         self._reply = data
         self._result = b""
         if carry.between:
@@ -97,11 +89,18 @@ class Skimmer(Scanner):
             carry.asked = 0.0
         return True
 
-    def _begin_everyday(self, row: Row, line: shapes.Line, data: bytes) -> None:
+    def _began(self, line: shapes.Line, data: bytes) -> bool:
         carry = self.carry
-        logged = carry.logged.pop(line.request_ref, None) if line.request_ref else None
-        if line.forked_from or (line.request_ref and logged is None) or not carry.session:
-            self._note_origin(row, shapes.origin_of(data), logged)
+        row = shapes.row_of(line)
+        if row is None:
+            return False
+        is_logged = line.request_ref in carry.logged
+        if line.forked_from or (line.request_ref and not is_logged) or not carry.session:
+            try:
+                self._note_origin(row, shapes.origin_of(data), is_logged)
+            except shapes.ERRORS:
+                return False
+        logged = carry.logged.pop(line.request_ref) if is_logged else None
         if line.cwd != self._cwd:
             self._enter(line.cwd)
         if self._untimed and not self._is_brisk(row):
@@ -118,6 +117,7 @@ class Skimmer(Scanner):
             row.started = requests.start_time(0.0, carry.asked, row.ended)
         self._usage = line.message.usage
         self._begin(row)
+        return True
 
     def _is_brisk(self, following: Row) -> bool:
         """Whether the latest request's own time will do for its start, which saves decoding.
@@ -135,17 +135,6 @@ class Skimmer(Scanner):
         )
 
     # What is put off
-
-    def _set_aside(self, result: bytes) -> None:
-        if self._result:
-            self._look_behind_the_result()
-        self._result = result
-
-    def _look_behind_the_result(self) -> None:
-        result = self._result
-        if result and not lines.is_one_record(result):
-            self._result = b""
-            self.read(result)
 
     def _time_the_latest_request(self) -> None:
         row = self.rows[-1]
@@ -172,9 +161,9 @@ class Skimmer(Scanner):
 
     def _latest_request(self) -> requests.Request:
         if self._reply:
-            parsed, _ = lines.parse(self._reply)
-            if request := parsed and requests.of(parsed[-1]):
-                self.carry.request = vars(request)
+            (record,), _ = lines.parse(self._reply)
+            request = requests.of(record)
+            self.carry.request = vars(request) if request else None
             self._reply = b""
         return super()._latest_request()
 

@@ -155,7 +155,8 @@ def _made_its_folder(path: Path) -> bool:
 def _remove_if_empty(folder: Path) -> None:
     with suppress(OSError):  # it holds something else
         folder.rmdir()
-        folder.parent.rmdir()
+        if folder.parent.name == ".local":
+            folder.parent.rmdir()
 
 
 def _for_sh(path: str) -> str:

@@ -57,3 +57,9 @@ def test_a_closed_pipe_is_no_error(home, chat):
     process = subprocess.Popen(argv, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+@pytest.mark.posix
+def test_a_run_without_standard_error_still_succeeds(home, chat):
+    command = ["sh", "-c", '"$0" -m ctxcore history --quiet 2>&-', sys.executable]
+    assert subprocess.run(command, cwd=ROOT).returncode == 0

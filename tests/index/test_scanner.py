@@ -4,11 +4,11 @@ import io
 
 import pytest
 
-from ctxcore.index import lines
+from ctxcore.index import lines, shapes
 from ctxcore.index.scanner import Carry
 from ctxcore.index.skimmer import Skimmer
 from tests.bench import generate
-from tests.chat import NOW, OPUS
+from tests.chat import NOW, OPUS, usage
 
 SONNET = "claude-sonnet-5-6"
 
@@ -25,11 +25,16 @@ def test_everyday_replies_and_tool_results_take_the_fast_way(home, monkeypatch):
     slow = []
     real = lines.parse
     monkeypatch.setattr(lines, "parse", lambda line: slow.append(line) or real(line))
+    decoded = []
+    decode = shapes.decode
+    monkeypatch.setattr(shapes, "decode", lambda line: decoded.append(line) or decode(line))
     paths = generate.history(home.config, files=4, requests=400, now=NOW, scale=0.3)
     assert sum(len(scanned(path).rows) for path in paths) > 390
     assert not [line for line in slow if b"tool_result" in line]
-    # The two lines of each file's first reply, and its last line.
-    assert len([line for line in slow if b'"role":"assistant"' in line]) <= 3 * len(paths)
+    # Most results are not decoded at all.
+    assert len([line for line in decoded if b"tool_result" in line]) < 40
+    # Only each file's last reply is read again, for the scan that continues.
+    assert len([line for line in slow if b'"role":"assistant"' in line]) == len(paths)
 
 
 def tool_loop(chat, seconds, **third):
@@ -111,15 +116,27 @@ def test_blocks_give_whole_lines_and_stop_where_they_are_told_to(monkeypatch, si
 
 
 @pytest.mark.parametrize("size", [9, 9000])
-@pytest.mark.parametrize("afterwards", ["nothing", "prompt", "result", "reply"])
-def test_a_reply_that_is_joined_to_a_tool_result_counts(home, chat, size, afterwards):
-    chat.result().reply(40_000).result("x" * size)
+@pytest.mark.parametrize("order", ["usual", "type first", "usage first"])
+@pytest.mark.parametrize("hidden", [{}, {"write": 0}, {"isSidechain": True}])
+def test_a_reply_that_is_joined_to_a_tool_result_counts(home, chat, size, order, hidden):
+    def reply(context, write=1000, **fields):
+        body = {"id": str(context), "model": OPUS, "usage": usage(context, write)}
+        content = {"content": [{"type": "text", "text": "x" * 3000}]}
+        body = {**body, **content} if order == "usage first" else {**content, **body}
+        first = {"type": "assistant"} if order == "type first" else {}
+        chat.record(0, **{**first, "message": body, "type": "assistant", **fields})
+
+    for context in 39_000, 40_000:
+        reply(context)
+        chat.result("x" * size)
     chat.path.write_bytes(chat.path.read_bytes().rstrip())
-    chat.reply(41_000)
-    expected = [40_000, 41_000]
-    if afterwards == "reply":
-        chat.reply(42_000)
-        expected.append(42_000)
-    elif afterwards != "nothing":
-        getattr(chat, afterwards)()
-    assert [row.context for row in scanned(chat.path).rows[1:]] == expected
+    reply(40_500, **hidden)
+    reply(41_000)
+    contexts = [row.context for row in scanned(chat.path).rows]
+    assert contexts == [35_000, 39_000, 40_000, 40_500, 41_000]
+
+
+@pytest.mark.parametrize("spoilt", [b'"sessionId":"\xff', b'"session_id":1e999,"sessionId":"'])
+def test_a_bad_value_in_a_key_that_is_seldom_read_loses_nothing(home, chat, spoilt):
+    chat.path.write_bytes(chat.turn(40_000).path.read_bytes().replace(b'"sessionId":"', spoilt))
+    assert [row.context for row in scanned(chat.path).rows] == [35_000, 40_000]

@@ -47,6 +47,15 @@ def test_its_folder_goes_only_if_it_was_made_for_it(home, was_there):
     assert (home.root / ".local").exists() == was_there
 
 
+def test_an_empty_home_stays(tmp_path):
+    (tmp_path / "empty").mkdir()
+    env = {"HOME": str(tmp_path / "empty"), "CLAUDE_CONFIG_DIR": str(tmp_path / "config")}
+    launcher = Launcher(Config({**env, "USERPROFILE": env["HOME"], "PATH": env["HOME"] + "/bin"}))
+    launcher.put_in_place()
+    launcher.remove()
+    assert list((tmp_path / "empty").iterdir()) == []
+
+
 def test_it_says_so_when_the_copy_is_gone(home):
     home.cli("install")
     shutil.rmtree(home.config / runtime.FOLDER)
