@@ -15,8 +15,12 @@ if TYPE_CHECKING:
 
 LINE = "line"
 HOOK = "hook"
-READING = "reading"  # what the hook needs on top of its own, unless a glance is enough
 MOD = "mod"
+# What only some runs need, on top of their script's own.
+READING = "reading"  # the hook's, unless a glance is enough
+LIMITS = "limits"  # a subscriber's line
+BESIDE = "beside"  # a line beside the user's own
+SAVING = "saving"  # a change to a chat's state
 
 
 def file_name(script: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctxcore import jsonio, system
+from ctxcore import bundle, jsonio, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ class StateFile:
         changed = {name: new for name, new in vars(after).items() if new != getattr(before, name)}
         if not changed and not self.problems:
             return True
+        bundle.use(bundle.SAVING)
         from ctxcore import locks, state_folder
 
         kind = type(after)

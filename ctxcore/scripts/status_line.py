@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ctxcore import bundle
 from ctxcore.display import line, segments
 from ctxcore.scripts.call import UNSAVED
 
@@ -13,10 +14,13 @@ if TYPE_CHECKING:
 
 def rows(call: Call) -> str:
     """Our line, below the user's own if they have one."""
+    if call.payload.limits:
+        bundle.use(bundle.LIMITS)
     chat = call.read()
     ours = draw(call, chat) + "\n"
     if not call.args:
         return ours
+    bundle.use(bundle.BESIDE)
     from ctxcore.scripts import other_line
 
     theirs = other_line.rows(

@@ -1,7 +1,6 @@
 """Compiles the installed copy, so that no run has to."""
 
 from __future__ import annotations
-import __future__
 
 import ast
 import marshal
@@ -17,12 +16,19 @@ from ctxcore import bundle
 _Module = tuple[str, str, CodeType]
 # What a script imports as it goes, on most runs. What these import is found from their source.
 _STARTING = ("scripts.run", "scripts.call")
-_DRAWING = ("live.chat", "scripts.status_line", "live.limits", "state_folder")
+_DRAWING = ("live.chat", "scripts.status_line")
+_LIMITS = ("live.limits", "state_folder")
 _ALWAYS_NEEDED = {
     bundle.LINE: (*_STARTING, *_DRAWING),
     bundle.HOOK: (*_STARTING, "scripts.hook"),
-    bundle.READING: ("live.chat", "live.alerts", "live.rebuilds"),
-    bundle.MOD: (*_STARTING, *_DRAWING, "scripts.mod"),
+    bundle.MOD: (*_STARTING, *_DRAWING, *_LIMITS, "scripts.mod"),
+}
+# Each of these leaves out what is in the bundle that is loaded before it.
+_SOMETIMES_NEEDED = {
+    bundle.READING: (bundle.HOOK, ("live.chat", "live.alerts", "live.rebuilds")),
+    bundle.LIMITS: (bundle.LINE, _LIMITS),
+    bundle.BESIDE: (bundle.LINE, ("scripts.other_line",)),
+    bundle.SAVING: (bundle.HOOK, ("locks", "state_folder")),
 }
 
 
@@ -41,8 +47,9 @@ def cache(source: Path) -> None:
 def write_bundles(package: Path) -> None:
     """The files that `ctxcore.bundle` reads."""
     bundles = {script: _modules(first, package) for script, first in _ALWAYS_NEEDED.items()}
-    for name in bundles[bundle.HOOK]:  # which is always loaded before it
-        bundles[bundle.READING].pop(name, None)
+    for extra, (script, first) in _SOMETIMES_NEEDED.items():
+        needed = _modules(first, package)
+        bundles[extra] = {name: needed[name] for name in needed if name not in bundles[script]}
     for script, modules in bundles.items():
         (package / bundle.file_name(script)).write_bytes(marshal.dumps(list(modules.values())))
 
@@ -78,11 +85,33 @@ def _source_of(name: str, package: Path) -> Path | None:
 
 
 def _compiled(source: str, file_name: str) -> CodeType:
-    """The compiler's flag does all that the import does, and costs nothing at each run."""
-    source = source.replace("from __future__ import annotations", "", 1)
-    flags = __future__.annotations.compiler_flag
-    code: CodeType = compile(source, file_name, "exec", flags, dont_inherit=True, optimize=2)
+    tree = _WithoutTypes().visit(ast.parse(source))
+    code: CodeType = compile(tree, file_name, "exec", dont_inherit=True, optimize=2)
     return code
+
+
+class _WithoutTypes(ast.NodeTransformer):
+    """Leaves out what only the type checker reads, as each run would have to load it."""
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
+        return None if node.module == "__future__" else node
+
+    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
+        self.generic_visit(node)
+        is_for_the_checker = isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING"
+        return node.orelse if is_for_the_checker else node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        node.annotation = None
+        return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return ast.copy_location(plain, node)
 
 
 def _imported_by(source: str) -> Iterator[str]:
