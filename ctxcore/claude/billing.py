@@ -28,7 +28,7 @@ def passes(record: Object) -> list[Pass]:
     for one, following in zip(every, [*every[1:], None]):
         counts = requests.tokens(one)
         if following is None:
-            refused = _is_free_refusal(message, records.time_of(record))
+            refused = _is_free_refusal(record)
         else:
             refused = following.get("type") == "fallback_message"
         model = text(one.get("model")) or text(message.get("model"))
@@ -41,8 +41,9 @@ def web_searches(record: Object) -> int:
     return count(obj(usage.get("server_tool_use")).get("web_search_requests"))
 
 
-def _is_free_refusal(message: Object, when: float) -> bool:
+def _is_free_refusal(record: Object) -> bool:
+    message = obj(record.get("message"))
     if message.get("stop_reason") != "refusal":
         return False
     category = text(obj(message.get("stop_details")).get("category"))
-    return when < _CHARGED_SINCE or category not in _CHARGED_REFUSALS
+    return records.time_of(record) < _CHARGED_SINCE or category not in _CHARGED_REFUSALS

@@ -8,9 +8,11 @@ from ctxcore.system import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
 
     from ctxcore.jsonio import Object
+
+    Parser = Callable[[bytes], tuple[list[Object], bool]]
 
 LOOK_BACK = 128 << 20
 LOOK_AHEAD = 32 << 20
@@ -20,8 +22,9 @@ LARGEST_CHUNK = 256 << 10
 
 USAGE = b'"input_tokens"'
 COMPACTION = f'"{records.COMPACTION}"'.encode()
-# A line that holds none of these is bookkeeping, and is not parsed.
-_MARKERS = (USAGE, b'"user"', b'"assistant"', b'"subtype"', f'"{records.LOGGED_REQUEST}"'.encode())
+# A line that holds none of these is bookkeeping, and is not parsed. The first is that of
+# the longest lines, and comes early in them.
+_MARKERS = (b'"user"', b'"assistant"', f'"{records.LOGGED_REQUEST}"'.encode(), USAGE, b'"subtype"')
 _SKIMMED = ("parentUuid", "isSidechain", "type", "timestamp")
 
 
@@ -82,7 +85,9 @@ class Transcript:
             for record in self.parse(start, end):
                 yield start, record
 
-    def backwards(self, end: int, stop: int = 0) -> Iterator[tuple[int, Object]]:
+    def backwards(
+        self, end: int, stop: int = 0, parser: Parser = records.parse_line
+    ) -> Iterator[tuple[int, Object]]:
         """Offset and content of the records between two line starts, newest first."""
         stop = max(stop, end - LOOK_BACK)
         chunk = FIRST_CHUNK * 2
@@ -92,7 +97,7 @@ class Transcript:
             # Where the block's first whole line starts; 0 if it lies inside one long line.
             first = block.find(b"\n", 0, len(block) - 1) + 1 if low > stop else 0
             if first or low == stop:
-                yield from _records_in(block, first, low)
+                yield from _records_in(block, first, low, parser)
                 end = low + first
             elif chunk >= LARGEST_CHUNK:
                 start = max(stop, self.rfind(b"\n", stop, low) + 1)
@@ -148,7 +153,9 @@ def _grown(chunk: int) -> int:
     return min(chunk * 4, LARGEST_CHUNK)
 
 
-def _records_in(block: bytes, first: int, offset: int) -> Iterator[tuple[int, Object]]:
+def _records_in(
+    block: bytes, first: int, offset: int, parser: Parser
+) -> Iterator[tuple[int, Object]]:
     end = len(block)
     if not _matters(block):
         return
@@ -156,10 +163,10 @@ def _records_in(block: bytes, first: int, offset: int) -> Iterator[tuple[int, Ob
         start = max(first, block.rfind(b"\n", first, end - 1) + 1)
         line = block[start:end]
         if _matters(line):
-            for record in reversed(records.parse_line(line)[0]):
+            for record in reversed(parser(line)[0]):
                 yield offset + start, record
         end = start
 
 
 def _matters(data: bytes) -> bool:
-    return any(marker in data for marker in _MARKERS)
+    return any(map(data.__contains__, _MARKERS))

@@ -7,6 +7,7 @@ from ctxcore.claude import (
     billing,
     conversations,
     model_calls,
+    outline,
     records,
     replies,
     requests,
@@ -75,7 +76,7 @@ def _last_prompt(reply: replies.Reply) -> float:
 
 def _replies(file: Transcript, side: bool | None) -> Iterator[replies.Reply]:
     """Rewound ones too: they were paid for. With None, whoever they belong to."""
-    stream = file.backwards(file.size)
+    stream = file.backwards(file.size, parser=outline.parse_line)
     return replies.backwards(
         (offset, record)
         for offset, record in stream
@@ -134,15 +135,15 @@ class _Counter:
     def _price(self, reply: replies.Reply) -> float:
         request = reply.request
         passes = billing.passes(reply.lines[0])
-        if len(passes) == 1:  # its lines together say more than the last one does
-            passes = [passes[0].updated(billing.Pass(**vars(request)))]
         usd = billing.web_searches(reply.lines[0]) * prices.WEB_SEARCH_USD
-        for one in passes:
+        for billed in passes:
+            # Of a single pass, the lines together say more than the last one does.
+            one = request if len(passes) == 1 else billed
             rates = self._table.rates(
                 one.model, one.context, request.ended, request.fast, request.us_only
             )
             if rates is None:
                 self.spend.incomplete = True
-            elif not one.free:
+            elif not billed.free:
                 usd += rates.usd(one.plain, one.write, one.write_1h, one.read, one.output)
         return usd
