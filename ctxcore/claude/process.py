@@ -15,6 +15,11 @@ def session(config: Config) -> str:
     return config.env.get("CLAUDE_CODE_SESSION_ID", "")
 
 
+def is_started_by(config: Config, chat: str) -> bool:
+    """Whether that chat's own client started this process."""
+    return session(config) == chat
+
+
 def client_id(config: Config) -> int:
     return count(config.env.get("CLAUDE_PID"))
 

@@ -49,7 +49,7 @@ def _gather(
     payload: Payload, tail: Tail, note: Note, config: Config, now: float
 ) -> tuple[Facts, Note]:
     """The transcript's facts, under the last payload's, under this payload's."""
-    from_client = process.session(config) == payload.session
+    from_client = process.is_started_by(config, payload.session)
     # Quitting undoes a rewind, and the new process may have other settings.
     if payload.event == START:
         note = Note(facts=Facts(alias=note.facts.alias))

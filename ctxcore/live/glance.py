@@ -7,15 +7,12 @@ from __future__ import annotations
 
 from ctxcore.claude import replies
 from ctxcore.claude.transcript import Transcript
-from ctxcore.live import cache, state, steps
+from ctxcore.live import rebuilds, state, steps
 from ctxcore.live.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
     from ctxcore.claude.payload import Payload
-    from ctxcore.claude.requests import Request
     from ctxcore.config import Config
 
 
@@ -28,23 +25,12 @@ def is_uneventful(payload: Payload, config: Config) -> bool:
             last = next(older)
             if not last.request.context or last.since().compacted:
                 return False
-            if _may_have_rebuilt(last.request, older, memory.said.rebuilt):
-                return False
+            rebuild = rebuilds.up_to(last, older, config.prices)
     except OSError:
+        return False
+    if rebuild and rebuild.time > memory.said.rebuilt:
         return False
     # The line may have seen a reply that is not on disk yet.
     contexts = {last.request.context, memory.note.facts.context or last.request.context}
     seen = (memory.said.step, memory.said.level)
     return all((steps.step_of(one), steps.level_of(one, config)) == seen for one in contexts)
-
-
-def _may_have_rebuilt(last: Request, older: Iterator[replies.Reply], reported: float) -> bool:
-    """In the last two requests, and since the last rebuild that was reported."""
-    before = next(older).request
-    pairs = [(before, last)]
-    if before.write > cache.LARGE_REBUILD:
-        pairs.append((next(older).request, before))
-    return any(
-        later.started > reported and cache.rebuilt_tokens(earlier, later) > cache.LARGE_REBUILD
-        for earlier, later in pairs
-    )

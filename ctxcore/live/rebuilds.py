@@ -8,6 +8,8 @@ from ctxcore.live import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
+
     from ctxcore.claude.transcript import Transcript
     from ctxcore.prices import Prices
 
@@ -25,9 +27,12 @@ class Rebuild(Fields):
 
 
 def latest(file: Transcript, prices: Prices) -> Rebuild | None:
-    """Of the last two requests: the transcript may have been a reply behind at the last look."""
     older = replies.backwards(replies.MainBranch(file))
-    reply = next(older)
+    return up_to(next(older), older, prices)
+
+
+def up_to(reply: replies.Reply, older: Iterator[replies.Reply], prices: Prices) -> Rebuild | None:
+    """Of the last two requests: the transcript may have been a reply behind at the last look."""
     for is_newest in (True, False):
         wrote_much = reply.request.write > cache.LARGE_REBUILD
         if not reply.lines or not (wrote_much or is_newest):

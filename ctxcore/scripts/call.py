@@ -86,7 +86,7 @@ class Call:
 
     @property
     def _from_client(self) -> bool:
-        return process.session(self.config) == self.payload.session
+        return process.is_started_by(self.config, self.payload.session)
 
     def _settle_the_floor(self) -> None:
         self.payload.hurried = False

@@ -25,7 +25,7 @@ _ALWAYS_NEEDED = {
 }
 # Each of these leaves out what is in the bundle that is loaded before it.
 _SOMETIMES_NEEDED = {
-    bundle.READING: (bundle.HOOK, ("live.chat", "live.alerts", "live.rebuilds")),
+    bundle.READING: (bundle.HOOK, ("live.chat", "live.alerts")),
     bundle.LIMITS: (bundle.LINE, _LIMITS),
     bundle.BESIDE: (bundle.LINE, ("scripts.other_line",)),
     bundle.SAVING: (bundle.HOOK, ("locks", "state_folder")),
