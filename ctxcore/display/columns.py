@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from ctxcore.display import formats
 
 _GAP = "  "
 _NARROWEST = 8  # a name cut further says nothing
+_NARROWEST_NOTE = 16
 
 
 def lines(
@@ -20,6 +22,30 @@ def lines(
         names = [index for index in range(len(widths)) if index not in right]
         _narrow(widths, names, room)
     return [_line(row, widths, right) for row in cells]
+
+
+def with_notes(rows: Sequence[Sequence[str]], right: Sequence[int], room: int) -> list[str]:
+    """As `lines`, but the last column is not cut: it goes on below itself."""
+    heads = lines([row[:-1] for row in rows], right, room - len(_GAP) - _NARROWEST_NOTE)
+    start = max(map(formats.width, heads), default=0) + len(_GAP)
+    laid_out = []
+    for head, row in zip(heads, rows):
+        note = wrapped(row[-1], max(room - start, _NARROWEST_NOTE))
+        for left, piece in zip_longest([head], note, fillvalue=""):
+            padding = " " * (start - formats.width(left))
+            laid_out.append((left + padding + piece).rstrip())
+    return laid_out
+
+
+def wrapped(text: str, room: int) -> list[str]:
+    """Broken between words. `textwrap` counts characters, not cells, and is slow to import."""
+    pieces: list[str] = []
+    for word in formats.printable(text).split():
+        if pieces and formats.width(f"{pieces[-1]} {word}") <= room:
+            pieces[-1] += " " + word
+        else:
+            pieces.append(_shortened(word, room))
+    return pieces
 
 
 def _narrow(widths: list[int], names: list[int], room: int) -> None:

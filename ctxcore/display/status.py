@@ -20,6 +20,8 @@ SOURCES_SHOWN = 6
 _BRIEFLY_SHOWN = 3
 _JUMPS_SHOWN = 3
 _INDENT = "  "
+_OPTION_FIGURES = (1, 2, 3, 4)
+_GROWTH_FIGURES = (1,)
 _SEGMENTS_ON_TOP = ("context", "factor", "cache", "price", "autocompact")
 _WORTH_A_ROW = 1000
 _SMALLEST_JUMP = 3000
@@ -30,28 +32,37 @@ _WORTH_ADVICE_SHARE = 0.1
 _LARGE_FLOOR = 45_000
 
 
-def full(reading: Reading, details: Details, width: int | None = None) -> list[str]:
+def full(reading: Reading, details: Details, width: int) -> list[str]:
+    """What is too long for the terminal is wrapped."""
     say = Words(reading.config.language)
+    words, options = _advice(reading, say)
+    grown = _growth(details.growth, SOURCES_SHOWN, say)
+    room = width - len(_INDENT)
     blocks = [
-        columns.lines(sources.rows(reading, say), right=(), room=width),
-        _spend(reading, details, say),
-        *_advice(reading, say, width),
-        _growth(details.growth, SOURCES_SHOWN, say, width),
-        _jumps(reading, details.growth, say, width),
+        columns.with_notes(sources.rows(reading, say), (), width),
+        _wrapped(_spend(reading, details, say), width),
+        _wrapped(words, width),
+        _indented(_whole_options(options, room)),
+        _titled(say(phrases.GROWTH), columns.with_notes(grown, _GROWTH_FIGURES, room)),
+        _jumps(reading, details.growth, say, room),
     ]
     spaced = [line for block in blocks if block for line in ["", *block]]
     return spaced[1:]
 
 
 def brief(reading: Reading, details: Details, width: int | None = None) -> list[str]:
-    """At most 20 lines, none of them empty."""
+    """At most 20 lines, none of them empty. So the tables are cut, not wrapped."""
     say = Words(reading.config.language)
+    words, options = _advice(reading, say)
+    grown = _growth(details.growth, _BRIEFLY_SHOWN, say)
+    room = width - len(_INDENT) if width else None
     return [
         _top_row(reading, width),
         *_spend(reading, details, say),
-        *(line for block in _advice(reading, say, width) for line in block),
-        *_growth(details.growth, _BRIEFLY_SHOWN, say, width),
-        *_jumps(reading, details.growth, say, width),
+        *words,
+        *_indented(columns.lines(options, _OPTION_FIGURES, room)),
+        *_titled(say(phrases.GROWTH), columns.lines(grown, _GROWTH_FIGURES, room)),
+        *_jumps(reading, details.growth, say, room),
     ]
 
 
@@ -93,18 +104,34 @@ def _spend(reading: Reading, details: Details, say: Words) -> list[str]:
     return lines
 
 
-def _advice(reading: Reading, say: Words, width: int | None) -> list[list[str]]:
+def _advice(reading: Reading, say: Words) -> tuple[list[str], list[list[str]]]:
+    """The sentences, and the table of options."""
     if not reading.context:
-        return []
+        return [], []
     advised = advice.of(reading)
     words = advising.lines(reading, advised, say)
     if reading.compacts_in is not None and advised.action != advice.LEAVE_IT_TO_THE_CLIENT:
         words.append(say(phrases.IDLE_COMPACTION, time=formats.duration(reading.compacts_in)))
     if advised.carry_on.now_usd is None:
-        return [words]
+        return words, []
     header = [say(column) for column in phrases.OPTION_COLUMNS]
     rows = [_option(option, reading, say) for option in advised.options]
-    return [words, _indented([header, *rows], (1, 2, 3, 4), width)]
+    return words, [header, *rows]
+
+
+def _whole_options(table: list[list[str]], room: int) -> list[str]:
+    """Where the last column does not fit, each of its cells goes below its row."""
+    lines = columns.lines(table, _OPTION_FIGURES)
+    if all(formats.width(line) <= room for line in lines):
+        return lines
+    header, *rows = table
+    top, *figures = columns.lines([row[:-1] for row in table], _OPTION_FIGURES)
+    lines = [top]
+    for line, row in zip(figures, rows):
+        lines.append(line)
+        if row[-1]:
+            lines.append(f"{_INDENT}{header[-1]} {row[-1]}")
+    return lines
 
 
 def _option(option: advice.Option, reading: Reading, say: Words) -> list[str]:
@@ -131,7 +158,7 @@ def _source(source: str, say: Words) -> str:
     return say(phrases.SOURCES[source]) if source in phrases.SOURCES else source
 
 
-def _growth(grown: growth.Growth, count: int, say: Words, width: int | None) -> list[str]:
+def _growth(grown: growth.Growth, count: int, say: Words) -> list[list[str]]:
     if not grown.jumps:
         return []
     rows = [
@@ -141,10 +168,10 @@ def _growth(grown: growth.Growth, count: int, say: Words, width: int | None) -> 
     ]
     if grown.dropped and count == SOURCES_SHOWN:
         rows.append([say(phrases.DROPPED), "-" + formats.tokens(grown.dropped), ""])
-    return [say(phrases.GROWTH), *_indented(rows, (1,), width)]
+    return rows
 
 
-def _jumps(reading: Reading, grown: growth.Growth, say: Words, width: int | None) -> list[str]:
+def _jumps(reading: Reading, grown: growth.Growth, say: Words, room: int | None) -> list[str]:
     rows = [
         [
             "+" + formats.tokens(jump.tokens),
@@ -155,7 +182,7 @@ def _jumps(reading: Reading, grown: growth.Growth, say: Words, width: int | None
         for jump in grown.jumps[:_JUMPS_SHOWN]
         if jump.tokens >= _SMALLEST_JUMP
     ]
-    return [say(phrases.JUMPS), *_indented(rows, (0, 1), width)] if rows else []
+    return _titled(say(phrases.JUMPS), columns.lines(rows, (0, 1), room))
 
 
 def _moment(when: float, now: float) -> str:
@@ -169,6 +196,13 @@ def _subject(subject: str, reading: Reading) -> str:
     return projects.shown_name(subject, home) if projects.contains(home, subject) else subject
 
 
-def _indented(rows: list[list[str]], right: tuple[int, ...], width: int | None) -> list[str]:
-    room = width - len(_INDENT) if width else None
-    return [_INDENT + line for line in columns.lines(rows, right, room)]
+def _wrapped(sentences: list[str], width: int) -> list[str]:
+    return [line for sentence in sentences for line in columns.wrapped(sentence, width)]
+
+
+def _titled(title: str, lines: list[str]) -> list[str]:
+    return [title, *_indented(lines)] if lines else []
+
+
+def _indented(lines: list[str]) -> list[str]:
+    return [_INDENT + line for line in lines]
