@@ -7,10 +7,10 @@ from ctxcore.claude import (
     billing,
     conversations,
     model_calls,
-    outline,
     records,
     replies,
     requests,
+    tool_results,
     transcript,
 )
 from ctxcore.claude.transcript import Transcript
@@ -76,7 +76,7 @@ def _last_prompt(reply: replies.Reply) -> float:
 
 def _replies(file: Transcript, side: bool | None) -> Iterator[replies.Reply]:
     """Rewound ones too: they were paid for. With None, whoever they belong to."""
-    stream = file.backwards(file.size, parser=outline.parse_line)
+    stream = file.backwards(file.size, parser=tool_results.parse_line)
     return replies.backwards(
         (offset, record)
         for offset, record in stream

@@ -1,6 +1,7 @@
 """Compiles the installed copy, so that no run has to."""
 
 from __future__ import annotations
+import __future__
 
 import ast
 import marshal
@@ -85,33 +86,11 @@ def _source_of(name: str, package: Path) -> Path | None:
 
 
 def _compiled(source: str, file_name: str) -> CodeType:
-    tree = _WithoutTypes().visit(ast.parse(source))
-    code: CodeType = compile(tree, file_name, "exec", dont_inherit=True, optimize=2)
+    """The compiler's flag does all that the import does, and costs nothing at each run."""
+    source = source.replace("from __future__ import annotations", "", 1)
+    flags = __future__.annotations.compiler_flag
+    code: CodeType = compile(source, file_name, "exec", flags, dont_inherit=True, optimize=2)
     return code
-
-
-class _WithoutTypes(ast.NodeTransformer):
-    """Leaves out what only the type checker reads, as each run would have to load it."""
-
-    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | None:
-        return None if node.module == "__future__" else node
-
-    def visit_If(self, node: ast.If) -> ast.AST | list[ast.stmt]:
-        self.generic_visit(node)
-        is_for_the_checker = isinstance(node.test, ast.Name) and node.test.id == "TYPE_CHECKING"
-        return node.orelse if is_for_the_checker else node
-
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
-        node.returns = None
-        return self.generic_visit(node)
-
-    def visit_arg(self, node: ast.arg) -> ast.AST:
-        node.annotation = None
-        return node
-
-    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
-        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
-        return ast.copy_location(plain, node)
 
 
 def _imported_by(source: str) -> Iterator[str]:

@@ -23,7 +23,7 @@ FLAGS = "-ES"
 CONFIG_FOLDER = "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"
 _COPY = f"{CONFIG_FOLDER}/{runtime.FOLDER}"
 
-# With no other line to fall back on, the shell has nothing left to do, and saves a fork.
+# With no other line to fall back on, the shell has nothing left to do, and bash saves a fork.
 # It passes over a link on PATH that leads nowhere.
 _LINE_ALONE = f'PATH="{_COPY}:$PATH" {runtime.PYTHON_LINK} {FLAGS} "{_COPY}/{STATUSLINE}"'
 # `command eval` makes one simple command of it all, so that a variable put in front of it

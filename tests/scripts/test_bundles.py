@@ -49,25 +49,3 @@ def test_a_line_that_saves_is_all_in_bundles(home, chat, copy):
     _, imported = traced(home, copy / "statusline.py", payload)
     assert state.read_bytes() != before
     assert imported == set()
-
-
-def test_a_bundled_module_keeps_its_line_numbers_and_loses_its_types():
-    source = """from __future__ import annotations
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from missing import Kind
-else:
-    fallback: Kind = 1
-
-class Record:
-    unset: Kind
-    size: Kind = 2
-
-def add(one: Kind, *more: Kind, last: Kind = 3) -> Kind:
-    return one + last
-"""
-    names = {}
-    exec(bytecode._compiled(source, "example.py"), names)
-    assert (names["fallback"], names["Record"].size, names["add"](1)) == (1, 2, 4)
-    assert names["add"].__annotations__ == {}
-    assert names["add"].__code__.co_firstlineno == 12

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ctxcore.claude import outline, records
+from ctxcore.claude import records, tool_results
 
 
 def lines_of(chat):
@@ -19,7 +19,7 @@ def essentials(record):
 )
 def test_a_result_keeps_all_but_its_content(home, side, content):
     (line,) = lines_of(home.chat(side=side).result(content, ago=30))
-    (outlined,), _ = outline.parse_line(line)
+    (outlined,), _ = tool_results.parse_line(line)
     (parsed,), _ = records.parse_line(line)
     assert essentials(outlined) == essentials(parsed)
     assert "content" not in records.blocks(outlined)[0]
@@ -28,7 +28,7 @@ def test_a_result_keeps_all_but_its_content(home, side, content):
 def test_other_records_are_parsed(chat):
     chat.turn(50_000).result(toolUseResult={"timestamp": "2020-01-01T00:00:00Z"}).compact()
     for line in lines_of(chat):
-        assert outline.parse_line(line) == records.parse_line(line)
+        assert tool_results.parse_line(line) == records.parse_line(line)
 
 
 def test_a_result_that_was_cut_off_or_has_a_record_joined_on_is_parsed(home):
@@ -38,4 +38,4 @@ def test_a_result_that_was_cut_off_or_has_a_record_joined_on_is_parsed(home):
     cut_off = [result[:end] + b"\n" for end in range(len(result) - 1)]
     joined = [result[:end] + reply for end in range(len(result)) for reply in others[:2]]
     for line in *cut_off, *joined, result.rstrip() + others[2]:
-        assert outline.parse_line(line) == records.parse_line(line)
+        assert tool_results.parse_line(line) == records.parse_line(line)
