@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import ctxcore
-from ctxcore import system
 from ctxcore.audit import in_effect, project_filter, summary, unaccounted
 from ctxcore.audit.selection import Selection
 from ctxcore.audit.summary import Basis, Day, Opening, Summary
@@ -25,8 +24,8 @@ from ctxcore.index.store import Index
 from ctxcore.index.summaries import Summariser
 from ctxcore.index.update import Progress
 
-# The folders with code that a summary may depend on.
-_RULES = (".", "claude", "live", "index", "audit", "audit/replay")
+# The code that a summary may depend on.
+_RULES = ("*.py", "claude/*.py", "live/*.py", "index/*.py", "audit/**/*.py")
 
 
 class Part(NamedTuple):
@@ -188,9 +187,8 @@ class History:
 
 def _rules(basis: Basis) -> str:
     """Changes with whatever a summary depends on."""
+    package = Path(ctxcore.__file__).parent
     checksum = zlib.crc32(ascii(basis.key()).encode())
-    for name in _RULES:
-        folder = os.path.join(os.path.dirname(ctxcore.__file__), name)
-        for module in sorted(one for one in os.listdir(folder) if one.endswith(".py")):
-            checksum = zlib.crc32(system.read_file(os.path.join(folder, module)), checksum)
+    for path in sorted(path for pattern in _RULES for path in package.glob(pattern)):
+        checksum = zlib.crc32(path.read_bytes(), checksum)
     return f"{checksum:x}"

@@ -1,7 +1,7 @@
 """A row per request, as CSV.
 
 There may be a million rows, but neighbours share most of their cells. Those are written once
-for each run of rows, and a line is one f-string; `csv.writer` would look at every cell again.
+for each run of rows, and the others a column at a time; `csv.writer` would look at every cell.
 """
 
 from __future__ import annotations
@@ -112,7 +112,8 @@ def _counts(rows: list[Row]) -> list[str]:
         else _counts_of_all_passes(row)
         for row in rows
     ]
-    return msgspec.json.encode(numbers).decode()[2:-2].split("],[")
+    nested = msgspec.json.encode(numbers).decode()  # [[1,2],[3,4]]
+    return nested.removeprefix("[[").removesuffix("]]").split("],[")
 
 
 def _counts_of_all_passes(row: Row) -> tuple[int, ...]:
@@ -121,7 +122,7 @@ def _counts_of_all_passes(row: Row) -> tuple[int, ...]:
 
 
 def _dollars(rows: list[Row], prices: Prices) -> list[str]:
-    """Empty for a request without a price."""
+    """Empty for a request without a price. Rates are looked up only where they can change."""
     cells = []
     tier = None
     midnight = 0.0
