@@ -174,4 +174,4 @@ def _lost_usd(step: _Step, prices: Prices) -> float:
     if rates is None:
         return 0.0
     rebuilt = cache.rebuilt_tokens(step.before, step.row)
-    return rebuilt * (rates.write(step.row.ttl) - rates.read)
+    return rates.rebuild_extra(rebuilt, step.row.ttl)

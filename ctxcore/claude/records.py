@@ -35,7 +35,7 @@ _BY_OPENING = (
     ("[Request interrupted", OTHER),
 )
 _OPENINGS = tuple(opening for opening, _ in _BY_OPENING)
-_RECORD_START = '{"parentUuid"'
+RECORD_START = '{"parentUuid"'
 
 # From 2001 to 2096. Any other time is damage.
 EARLIEST = 1e9
@@ -56,7 +56,7 @@ def parse_line(line: bytes) -> tuple[list[Object], bool]:
             record, position = jsonio.scan(source, position)
         except ValueError:
             record = None
-            position = source.find(_RECORD_START, position + 1)
+            position = source.find(RECORD_START, position + 1)
         if isinstance(record, dict):
             parsed.append(record)
         else:

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 _HEAD = 400  # a tool result shows what it is within this many bytes
 # None of these can occur inside a string, where quotes are escaped.
-_RECORD = b'{"parentUuid"'
+_RECORD = records.RECORD_START.encode()
 _RESULT = b'"type":"user","message":{"role":"user","content":[{"tool_use_id"'
 _SIDE = b'"isSidechain":true'
 _MAIN = b'"isSidechain":false'

@@ -19,6 +19,7 @@ from ctxcore.errors import UserError
 from ctxcore.index import marker
 
 NAME = "history.sqlite"
+RESTORE = "restore it from a backup, or move it away to start from the transcripts on disk"
 # SQLite cannot be interrupted while it waits, so it waits briefly and is asked again.
 _PATIENCE = 0.25
 _BUSY = 5  # SQLite's status while another run has the file
@@ -86,7 +87,7 @@ def opened(kind: type[Opened], folder: str, on_wait: OnWait) -> Iterator[Opened]
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         raise UserError(
             f"{path} cannot be read ({error}) and was left as it is. It holds your history:"
-            " restore it from a backup, or move it away to start from the transcripts on disk"
+            f" {RESTORE}"
         ) from None
 
 
@@ -125,8 +126,7 @@ def _fill(copy: sqlite3.Connection, path: str, on_wait: OnWait) -> None:
 
     def back_up(file: str, options: str) -> None:
         options += "" if marker.has_locks(file) else "&nolock=1"
-        original = sqlite3.connect(_uri(file, options), uri=True, timeout=_PATIENCE)
-        with closing(original):
+        with closing(connect(file, options)) as original:
             original.backup(copy, progress=on_step)
 
     try:
@@ -140,6 +140,11 @@ def _fill(copy: sqlite3.Connection, path: str, on_wait: OnWait) -> None:
             for suffix in "", "-journal":
                 shutil.copyfile(path + suffix, spare + suffix)
             back_up(spare, "mode=rw")
+
+
+def connect(path: str, options: str) -> sqlite3.Connection:
+    """For reading, beside whatever run has the file."""
+    return sqlite3.connect(_uri(path, options), uri=True, timeout=_PATIENCE)
 
 
 def _uri(path: str, options: str) -> str:

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import astuple
 
 from ctxcore.claude import model_calls
+from ctxcore.prices import Rates
 
 
 class Counts(msgspec.Struct, array_like=True, gc=False):
@@ -28,6 +29,10 @@ class Counts(msgspec.Struct, array_like=True, gc=False):
 
     def at_most(self, other: Counts) -> Counts:
         return Counts(*map(min, astuple(self), astuple(other)))
+
+    def usd_at(self, rates: Rates) -> float:
+        """Of the tokens; searches are priced apart."""
+        return rates.usd(self.plain, self.write, self.write_1h, self.read, self.output)
 
 
 class ClientTotal(msgspec.Struct, gc=False):

@@ -17,7 +17,7 @@ from typing import IO, NamedTuple
 
 import msgspec
 
-from ctxcore.audit import local_time
+from ctxcore.audit import days, local_time
 from ctxcore.audit.anonymous import Anonymiser
 from ctxcore.audit.names import Conversation, File, Model, Name, Purpose, Version
 from ctxcore.audit.scope import Scope
@@ -34,7 +34,6 @@ HEADER = (
     "fast,usd,purpose,source"
 )
 _SHARED = attrgetter("directory", "side", "model", "version", "fast", "us_only", "purpose")
-_DAY = 86400.0
 _QUARTER_HOUR = 900  # in every time zone, the day changes on one
 _PAST_THE_HOUR = [f"{minute:02}:{second:02}Z" for minute in range(60) for second in range(60)]
 _is_harmless = re.compile(r"[\w-]*", re.ASCII).fullmatch
@@ -125,12 +124,13 @@ def _dollars(rows: list[Row], prices: Prices) -> list[str]:
     """Empty for a request without a price. Rates are looked up only where they can change."""
     cells = []
     tier = None
-    midnight = 0.0
+    early = 0.0
+    late = 0.0
     for row in rows:
         context = row.plain + row.write + row.read
-        if (context - 1) // TIER != tier or not midnight <= row.ended < midnight + _DAY:
+        if (context - 1) // TIER != tier or not early <= row.ended < late:
             tier = (context - 1) // TIER
-            midnight = row.ended - row.ended % _DAY
+            early, late = days.span(row.ended)
             rates = prices.rates(row.model, context, row.ended, row.fast, row.us_only)
         if row.passes or row.searches:
             cells.append(_dollars_in_parts(row, prices))

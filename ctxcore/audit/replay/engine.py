@@ -264,8 +264,9 @@ class Replay:
     def _reprice(self, stretch: Stretch, start: int, stop: int, rates: Rates) -> None:
         """For requests that the replay has moved to another tier of prices."""
         lifetime = self._policy.ttl if stretch.ttl else 0
-        self._today.usd += self._outline.usd(start, stop, rates, lifetime)
-        self._today.usd -= self._outline.usd(start, stop, stretch.rates, lifetime)
+        tokens = self._outline.tokens(start, stop, lifetime)
+        self._today.usd += tokens.usd_at(rates)
+        self._today.usd -= tokens.usd_at(stretch.rates)
 
 
 def _is_worth_clearing(stretch: Stretch, context: int) -> bool:

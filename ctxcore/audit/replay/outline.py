@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterator
 from ctxcore import models, ttl
 from ctxcore.audit import misses
 from ctxcore.audit.replay import tariffs
-from ctxcore.audit.replay.policy import AS_IT_RAN
 from ctxcore.audit.replay.stretch import NOT_COUNTED, Compaction, DayKey, Stretch
 from ctxcore.audit.replay.tariffs import Tariff
 from ctxcore.audit.runs import UNCACHED_TAIL, Run, Thread
 from ctxcore.claude import records
+from ctxcore.index.entries import Counts
 from ctxcore.index.rows import Row
 from ctxcore.live import autocompact, cache, floor
-from ctxcore.prices import Prices, Rates
+from ctxcore.prices import Prices
 
 # The client estimates what a request adds, so one can end a little above its threshold.
 _OVERSHOOT = 10_000
@@ -42,17 +42,18 @@ class Outline:
         self._threshold_now = threshold_now
         self.stretches = list(self._stretches())
 
-    def usd(self, start: int, stop: int, rates: Rates, lifetime: int) -> float:
-        """What some requests cost at other rates, and with another TTL if one is given."""
+    def tokens(self, start: int, stop: int, lifetime: int) -> Counts:
+        """Of some requests, with another TTL if one is given."""
         tokens = self._thread.tokens(start, stop)
         if lifetime:
             tokens.write_1h = tokens.write if lifetime == ttl.ONE_HOUR else 0
-        return rates.usd(tokens.plain, tokens.write, tokens.write_1h, tokens.read, tokens.output)
+        return tokens
 
     def usd_by_day(self) -> dict[DayKey, float]:
         spent: dict[DayKey, float] = defaultdict(float)
         for stretch in self.stretches:
-            spent[stretch.day] += self.usd(stretch.start, stretch.stop, stretch.rates, AS_IT_RAN)
+            tokens = self._thread.tokens(stretch.start, stretch.stop)
+            spent[stretch.day] += tokens.usd_at(stretch.rates)
         return spent
 
     def _stretches(self) -> Iterator[Stretch]:

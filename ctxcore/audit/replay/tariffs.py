@@ -7,12 +7,12 @@ from functools import lru_cache
 import msgspec
 
 from ctxcore import prices
+from ctxcore.audit import days
 from ctxcore.audit.replay.policy import NEVER
 from ctxcore.index.rows import Row
 from ctxcore.prices import Prices, Rates
 
 _TOPS = (*prices.TIER_TOPS, NEVER)
-_DAY = 86400
 
 
 class Tier(msgspec.Struct, frozen=True):
@@ -46,4 +46,4 @@ _tariff = lru_cache(maxsize=4096)(Tariff)
 
 
 def of(row: Row, table: Prices) -> Tariff:
-    return _tariff(table, row.model, row.ended - row.ended % _DAY, row.fast, row.us_only)
+    return _tariff(table, row.model, days.utc_midnight(row.ended), row.fast, row.us_only)

@@ -12,10 +12,8 @@ import msgspec
 from ctxcore.index import database, store
 from ctxcore.setup.checks.finding import Finding, failure
 
-_PATIENCE_SECONDS = 0.25
 # What a reader is told while a run has the file, and after one was killed in mid-change.
 _IN_USE = ("database is locked", "readonly database")
-_RESTORE = "restore it from a backup, or move it away to start from the transcripts on disk"
 
 
 def fault(state_dir: str) -> Finding | None:
@@ -23,14 +21,13 @@ def fault(state_dir: str) -> Finding | None:
     path = Path(state_dir, database.NAME)
     if not os.path.exists(path):
         return None
-    uri = f"{path.resolve().as_uri()}?mode=ro"
     try:
-        with closing(sqlite3.connect(uri, uri=True, timeout=_PATIENCE_SECONDS)) as sql:
+        with closing(database.connect(str(path), "mode=ro")) as sql:
             version = _checked_format(sql, state_dir)
     except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
         if any(sign in str(error) for sign in _IN_USE):
             return None
-        return failure(f"{path} cannot be read ({error}), so no history is kept", _RESTORE)
+        return failure(f"{path} cannot be read ({error}), so no history is kept", database.RESTORE)
     if version > store.FORMAT:
         return failure(f"{path} has format {version}, so no history is kept", "upgrade ctxcore")
     return None
