@@ -161,9 +161,10 @@ class Skimmer(Scanner):
 
     def _latest_request(self) -> requests.Request:
         if self._reply:
-            (record,), _ = lines.parse(self._reply)
-            request = requests.of(record)
-            self.carry.request = vars(request) if request else None
+            # Its content was skipped, and may hold what cannot be parsed, such as a huge number.
+            parsed, is_whole = lines.parse(self._reply)
+            request = requests.of(parsed[0]) if is_whole else None
+            self.carry.request = vars(request or self.rows[-1].as_request())
             self._reply = b""
         return super()._latest_request()
 

@@ -140,3 +140,16 @@ def test_a_reply_that_is_joined_to_a_tool_result_counts(home, chat, size, order,
 def test_a_bad_value_in_a_key_that_is_seldom_read_loses_nothing(home, chat, spoilt):
     chat.path.write_bytes(chat.turn(40_000).path.read_bytes().replace(b'"sessionId":"', spoilt))
     assert [row.context for row in scanned(chat.path).rows] == [35_000, 40_000]
+
+
+def test_a_number_too_long_for_python_in_the_last_reply_does_not_stop_the_audit(home, chat):
+    def counted():
+        totals = home.json("audit")["totals"]
+        return totals["requests"], totals["output_tokens"]
+
+    call = {"content": [{"type": "tool_use", "input": {"n": "NUMBER"}}]}
+    chat.turn(40_000, id="one", output=9, message=call)
+    chat.path.write_bytes(chat.path.read_bytes().replace(b'"NUMBER"', b"7" * 5000))
+    assert counted() == (2, 209)
+    chat.reply(40_000, id="one", output=900)
+    assert counted() == (2, 1100)
