@@ -45,14 +45,19 @@ def of(record: Object) -> Since:
 
 
 def of_user(record: Object, kind: str) -> Since:
-    since = Since(asked=records.time_of(record), busy=kind in (records.TYPED, records.RESULT))
-    version = text(record.get("version"))
-    if version and version.isascii():
-        since.version = version
+    since = user_at(records.time_of(record), text(record.get("version")), kind)
     if kind == records.EXIT:
         since.exited = True
     elif kind == records.OUTPUT:
         label = records.user_text(record)[:200].partition(_MODEL_SET)[2]
         if model := models.in_label(label):
             since.model = model
+    return since
+
+
+def user_at(when: float, version: str, kind: str) -> Since:
+    """What every user record says, whatever its text."""
+    since = Since(asked=when, busy=kind in (records.TYPED, records.RESULT))
+    if version and version.isascii():
+        since.version = version
     return since

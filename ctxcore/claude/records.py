@@ -34,7 +34,7 @@ _BY_OPENING = (
     ("<task-notification", OTHER),
     ("[Request interrupted", OTHER),
 )
-_OPENINGS = tuple(opening for opening, _ in _BY_OPENING)
+NOT_TYPED = tuple(opening for opening, _ in _BY_OPENING)
 RECORD_START = '{"parentUuid"'
 
 # From 2001 to 2096. Any other time is damage.
@@ -96,7 +96,7 @@ def user_kind(record: Object) -> str:
     origin = obj(record.get("origin")).get("kind", "human")
     if record.get("isMeta") or record.get("isCompactSummary") or origin != "human":
         return OTHER
-    if not prompt.startswith(_OPENINGS):
+    if not prompt.startswith(NOT_TYPED):
         return TYPED
     return next(kind for opening, kind in _BY_OPENING if prompt.startswith(opening))
 

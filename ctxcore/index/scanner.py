@@ -7,22 +7,17 @@ from typing import Any, Optional
 import msgspec
 
 from ctxcore.claude import cost_state, events, projects, records, requests
+from ctxcore.claude.events import Since
 from ctxcore.index import lines, rows
 from ctxcore.index.entries import ClientTotal, Counts
 from ctxcore.index.rows import Row
+from ctxcore.index.shapes import Logged
 from ctxcore.jsonio import Object, obj, text
 
 _TRIMMED = "microcompact_boundary"
 EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
 # Retried requests are logged and never answered, so only the latest starts are kept.
 _MOST_LOGGED = 32
-
-
-class Logged(msgspec.Struct, gc=False):
-    """What the client wrote down as a request left."""
-
-    started: float
-    thinking: str
 
 
 class Carry(msgspec.Struct):
@@ -131,15 +126,18 @@ class Scanner:
         carry.automatic = False
 
     def _user(self, record: Object) -> None:
-        carry = self.carry
         kind = records.user_kind(record)
-        since = events.of_user(record, kind)
+        is_side = bool(record.get("isSidechain"))
+        self._asked(events.of_user(record, kind), kind, text(record.get("cwd")), is_side)
+
+    def _asked(self, since: Since, kind: str, cwd: str, is_side: bool) -> None:
+        carry = self.carry
         carry.asked = since.asked
         carry.between = carry.between or records.RESULT
         if kind == records.RESULT:
             return
-        self._enter(text(record.get("cwd")))
-        if not record.get("isSidechain"):
+        self._enter(cwd)
+        if not is_side:
             carry.since = {**carry.since, **vars(since)}
             if kind == records.TYPED:
                 carry.prompt = carry.since

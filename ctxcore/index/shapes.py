@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from datetime import datetime, timezone
+from sys import intern
 from typing import Annotated, Any, Literal, Optional, TypedDict
 
 import msgspec
 
 from ctxcore import jsonio
 from ctxcore.claude import requests
-from ctxcore.claude.records import EARLIEST, LATEST
+from ctxcore.claude.records import EARLIEST, LATEST, NOT_TYPED
 from ctxcore.claude.requests import FAST, SYNTHETIC, US_ONLY
 from ctxcore.index.rows import Row
 
@@ -90,6 +91,24 @@ class Line(msgspec.Struct, gc=False, rename="camel"):
     forked_from: Any = None
 
 
+class _Text(msgspec.Struct, gc=False):
+    content: str
+
+
+class _Prompt(msgspec.Struct, gc=False, rename="camel"):
+    message: _Text
+    origin: None = None
+    is_meta: None = None
+    is_compact_summary: None = None
+
+
+class Logged(msgspec.Struct, gc=False):
+    """What the client wrote down as a request left."""
+
+    started: float
+    thinking: str
+
+
 class _Origin(TypedDict, total=False):
     """The keys that say which conversation a reply is from."""
 
@@ -101,6 +120,7 @@ class _Origin(TypedDict, total=False):
 
 decode = msgspec.json.Decoder(Line).decode
 origin_of: Callable[[bytes], Any] = msgspec.json.Decoder(_Origin).decode
+_prompt_of = msgspec.json.Decoder(_Prompt).decode
 ERRORS = (msgspec.DecodeError, ValueError, RecursionError, OverflowError, OSError)
 
 
@@ -109,15 +129,24 @@ def time_of(line: Line) -> float:
     return when if EARLIEST < when < LATEST else 0.0
 
 
-def thinking_of(line: Line) -> str:
-    return requests.THINKING_BY_TYPE.get(line.params.thinking.type, "")
+def logged(line: Line) -> Logged:
+    return Logged(time_of(line), requests.THINKING_BY_TYPE.get(line.params.thinking.type, ""))
 
 
-def continued(row: Row, earlier: Usage, line: Line) -> bool:
+def is_typed(data: bytes) -> bool:
+    """For a user record. False wherever `records.user_kind` has more to look at."""
+    try:
+        return not _prompt_of(data).message.content.startswith(NOT_TYPED)
+    except ERRORS:
+        return False
+
+
+def continued(row: Row, earlier: Usage | None, line: Line) -> bool:
     """As `Row.continue_with`, for a line that gives the same counts of the input. Else False."""
     later = line.message.usage
     if not (
-        later.cache_read_input_tokens == earlier.cache_read_input_tokens
+        earlier is not None
+        and later.cache_read_input_tokens == earlier.cache_read_input_tokens
         and later.cache_creation_input_tokens == earlier.cache_creation_input_tokens
         and later.input_tokens == earlier.input_tokens
         and later.cache_creation == earlier.cache_creation
@@ -149,21 +178,23 @@ def row_of(line: Line) -> Row | None:
         return None
     if write_1h > write or model == SYNTHETIC:
         return None
-    # With one more keyword, CPython would build a dict for each call.
+    ttl = requests.ttl_of(model, write, write_5m, write_1h, line.prompt_cache_requested)
+    # In the order of the fields, because keywords are slow. The names are shared between rows.
     return Row(
-        id=message.id,
-        model=model,
-        version=line.version,
-        effort="" if line.per_turn_effort else line.effort,
-        fast=usage.speed == FAST,
-        us_only=usage.inference_geo == US_ONLY,
-        ttl=requests.ttl_of(model, write, write_5m, write_1h, line.prompt_cache_requested),
-        plain=usage.input_tokens,
-        write=write,
-        write_1h=write_1h,
-        read=read,
-        output=usage.output_tokens,
-        ended=ended,
+        message.id,
+        intern(model),
+        intern(line.version),
+        "" if line.per_turn_effort else intern(line.effort),
+        usage.speed == FAST,
+        usage.inference_geo == US_ONLY,
+        ttl,
+        usage.input_tokens,
+        write,
+        write_1h,
+        read,
+        usage.output_tokens,
+        ended,
+        started=ended,
         side=line.is_sidechain,
         line=line.uuid,
     )

@@ -1,19 +1,19 @@
 """Gives the rows that `Scanner` gives, several times faster, by decoding as little as it can.
 
 Every byte of history passes through here. Tool results are told by their bytes, everyday
-replies are decoded into `shapes`, and any other line goes by the rules.
+replies and prompts are decoded into `shapes`, and any other line goes by the rules.
 """
 
 from __future__ import annotations
 
 from ctxcore import ttl
-from ctxcore.claude import cost_state, records, requests
+from ctxcore.claude import cost_state, events, records, requests
+from ctxcore.claude.events import Since
 from ctxcore.index import lines, shapes
 from ctxcore.index.rows import Row
-from ctxcore.index.scanner import EVENTS, Carry, Logged, Scanner
+from ctxcore.index.scanner import EVENTS, Carry, Scanner
 from ctxcore.jsonio import Object
 
-_BY_THE_RULES = ("user", cost_state.TYPE)
 _QUOTE = ord('"')
 _BRACE = ord("}")
 # Three requests that fit into this many seconds are nowhere near an expiry.
@@ -25,13 +25,14 @@ class Skimmer(Scanner):
         super().__init__(carry, folder)
         self._result_at = 0  # nearly all results of a transcript open at one place in their line
         self._mark_of_reply = b""  # every line holds this, so none is skipped until it is known
-        self._usage: shapes.Usage | None = None  # of the latest reply, if it had the everyday shape
+        self._usage: shapes.Usage | None = None  # of the latest reply, while more of it is everyday
         # These lines are decoded only if it turns out that they have to be.
         self._reply = b""  # the latest line of the latest reply
         self._result = b""  # a tool result since then
         self._untimed = b""  # the tool result that set the latest request off
 
     def skim(self, block: list[bytes]) -> None:
+        carry = self.carry
         for data in block:
             at = self._result_at
             if (
@@ -51,7 +52,18 @@ class Skimmer(Scanner):
                 continue
             if line.type != "assistant":
                 self._other(line, data)
-            elif line.is_api_error_message or not self._took_in(line, data):
+                continue
+            latest = carry.row
+            if line.is_api_error_message:
+                is_everyday = False
+            elif latest is not None and latest.id == line.message.id:
+                is_everyday = shapes.continued(latest, self._usage, line)
+            else:
+                is_everyday = self._began(line, data)
+            if is_everyday:
+                self._reply = data
+                self._result = b""
+            else:
                 self.read(data)
 
     def finish(self) -> None:
@@ -62,32 +74,22 @@ class Skimmer(Scanner):
     def _other(self, line: shapes.Line, data: bytes) -> None:
         kind = line.type
         if kind == records.LOGGED_REQUEST:
-            self._log(line.id, Logged(shapes.time_of(line), shapes.thinking_of(line)))
-        elif kind == "user" and (place := lines.place_of_result(data)):
+            self._log(line.id, shapes.logged(line))
+        elif kind == "user":
+            self._user_line(line, data)
+        elif kind == cost_state.TYPE or line.subtype in EVENTS:
+            self.read(data)
+
+    def _user_line(self, line: shapes.Line, data: bytes) -> None:
+        if shapes.is_typed(data):
+            since = events.user_at(shapes.time_of(line), line.version, records.TYPED)
+            self._asked(since, records.TYPED, line.cwd, line.is_sidechain)
+        elif place := lines.place_of_result(data):
             self._result_at = place
             self._mark_of_reply = lines.mark_of_reply(self._reply)
             self._result = data
-        elif kind in _BY_THE_RULES or line.subtype in EVENTS:
+        else:
             self.read(data)
-
-    # The two everyday cases: the first line of a reply, and its next
-
-    def _took_in(self, line: shapes.Line, data: bytes) -> bool:
-        carry = self.carry
-        latest = carry.row
-        if latest is not None and latest.id == line.message.id:
-            if self._usage is None or carry.between == records.TYPED:
-                return False
-            if not shapes.continued(latest, self._usage, line):
-                return False
-        elif not self._began(line, data):
-            return False
-        self._reply = data
-        self._result = b""
-        if carry.between:
-            carry.between = ""
-            carry.asked = 0.0
-        return True
 
     def _began(self, line: shapes.Line, data: bytes) -> bool:
         carry = self.carry
@@ -100,21 +102,22 @@ class Skimmer(Scanner):
                 self._note_origin(row, shapes.origin_of(data), is_logged)
             except shapes.ERRORS:
                 return False
-        logged = carry.logged.pop(line.request_ref) if is_logged else None
         if line.cwd != self._cwd:
             self._enter(line.cwd)
         if self._untimed and not self._is_brisk(row):
             self._time_the_latest_request()
-        self._untimed = b""
-        if logged is not None:
+        self._untimed = self._result
+        if carry.between:
+            if not self._result:
+                row.started = requests.start_time(0.0, carry.asked, row.ended)
+            carry.between = ""
+            carry.asked = 0.0
+        if is_logged:
+            logged = carry.logged.pop(line.request_ref)
             row.thinking = logged.thinking
-        if logged is not None and requests.can_have_started(logged.started, row.ended):
-            row.started = logged.started
-        elif self._result:
-            self._untimed = self._result
-            row.started = row.ended
-        else:
-            row.started = requests.start_time(0.0, carry.asked, row.ended)
+            if requests.can_have_started(logged.started, row.ended):
+                row.started = logged.started
+                self._untimed = b""
         self._usage = line.message.usage
         self._begin(row)
         return True
@@ -148,6 +151,7 @@ class Skimmer(Scanner):
             self.carry.asked = lines.time_of(self._result)
             self.carry.between = self.carry.between or records.RESULT
             self._result = b""
+            self._usage = None
 
     # Where the rules need what was put off, or replace it
 
@@ -155,9 +159,10 @@ class Skimmer(Scanner):
         self._take_in_what_was_put_off()
         super()._assistant(record)
 
-    def _user(self, record: Object) -> None:
+    def _asked(self, since: Since, kind: str, cwd: str, is_side: bool) -> None:
         self._result = b""
-        super()._user(record)
+        self._usage = None
+        super()._asked(since, kind, cwd, is_side)
 
     def _latest_request(self) -> requests.Request:
         if self._reply:

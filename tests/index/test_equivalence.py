@@ -130,6 +130,20 @@ def test_they_agree_on_each_field_of_a_reply(number):
             assert (fast.rows, fast.unreadable) == (plain.rows, plain.unreadable), changed
 
 
+@pytest.mark.parametrize("typed", ["Go on", "<command-name>/exit</command-name>", "<bash-input>ls"])
+def test_they_agree_on_each_field_of_a_prompt(typed):
+    lines = lines_of([("prompt", 400), ("again", 1), ("reply", 9)])
+    unset = {"origin": None, "isMeta": None, "isCompactSummary": None}
+    record = {**json.loads(lines[-3]), **unset, "message": {"content": typed}}
+    assert record["type"] == "user"
+    from_a_task = {**record, "origin": {"kind": "task-notification"}}
+    for changed in [record, from_a_task, *with_one_value_changed(record)]:
+        lines[-3] = json.dumps(changed).encode() + b"\n"
+        for some in lines, lines[:-2] + lines[-1:]:
+            fast, plain = read_both_ways(some)
+            assert (fast.rows, fast.unreadable) == (plain.rows, plain.unreadable), changed
+
+
 def audit(home, config, state):
     with mock.patch.dict(os.environ, CTX_GUARD_STATE_DIR=f"{config}/{state}"):
         return home.json("audit", "--all", "--backtest", "--config-dir", config)
