@@ -8,6 +8,7 @@ process. Needs Linux and GNU time.
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import tempfile
@@ -78,6 +79,7 @@ def commands(folder, peers, runs, **shape):
     bench = Bench(folder)
     paths = sorted(generate.history(bench.config, **shape), key=lambda path: path.stat().st_size)
     bench.growing = paths[len(paths) // 2]
+    os.sync()  # or the first runs would share the machine with the writing of all those files
     print(bench.size(), shape)
     beside_peers(bench, peers, runs)
     table({"audit, first run, cold page cache": (AUDIT, bench.forget_and_cool)}, bench.env, 1)

@@ -19,6 +19,8 @@ CHAT, SUBAGENT, COMPACTION, SEARCH, SIDE = "chat", "subagent", "compaction", "se
 TTL_SECONDS = {"5m": 300, "1h": 3600}
 UNCACHED_TOKENS = 5
 SMALL_CONTEXT = 1000
+# The client creates and writes its transcript every 100 ms. Only a stand-in could outrun that.
+_LATENCY = 0.2
 
 
 @dataclass
@@ -70,7 +72,6 @@ class Api(ThreadingHTTPServer):
         self.script = deque()
         self.requests = []
         self.headers = {}
-        self.latency = 0  # seconds
         self._errands = {}
         self._cache = {}
         self._lock = threading.Lock()
@@ -177,7 +178,7 @@ class Messages(BaseHTTPRequestHandler):
             return
         request = Request(raw, json.loads(raw), self.server.clock.now())
         reply = self.server.answer(request)
-        time.sleep(self.server.latency)
+        time.sleep(_LATENCY)
         if reply.gate:
             reply.gate.wait()
         try:

@@ -8,9 +8,7 @@ from tests.e2e.replies import Reply, bash, loop, subagent
 
 
 @pytest.fixture(autouse=True)
-def at_a_models_pace(client):
-    """The client writes its transcript every 100 ms, which instant replies would outrun."""
-    client.api.latency = 0.2
+def subagents_in_the_foreground(client):
     client.wait_for_subagents()
 
 
