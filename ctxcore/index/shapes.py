@@ -95,9 +95,13 @@ class _Text(msgspec.Struct, gc=False):
     content: str
 
 
+class _Human(msgspec.Struct, gc=False):
+    kind: Literal["human"]
+
+
 class _Prompt(msgspec.Struct, gc=False, rename="camel"):
     message: _Text
-    origin: None = None
+    origin: Optional[_Human] = None
     is_meta: None = None
     is_compact_summary: None = None
 
@@ -178,22 +182,21 @@ def row_of(line: Line) -> Row | None:
         return None
     if write_1h > write or model == SYNTHETIC:
         return None
-    ttl = requests.ttl_of(model, write, write_5m, write_1h, line.prompt_cache_requested)
-    # In the order of the fields, because keywords are slow. The names are shared between rows.
+    # With one more keyword, CPython would build a dict for each call.
     return Row(
         message.id,
-        intern(model),
-        intern(line.version),
-        "" if line.per_turn_effort else intern(line.effort),
-        usage.speed == FAST,
-        usage.inference_geo == US_ONLY,
-        ttl,
-        usage.input_tokens,
-        write,
-        write_1h,
-        read,
-        usage.output_tokens,
-        ended,
+        intern(model),  # rows that share their names stay longer in the CPU's caches
+        version=intern(line.version),
+        effort="" if line.per_turn_effort else intern(line.effort),
+        fast=usage.speed == FAST,
+        us_only=usage.inference_geo == US_ONLY,
+        ttl=requests.ttl_of(model, write, write_5m, write_1h, line.prompt_cache_requested),
+        plain=usage.input_tokens,
+        write=write,
+        write_1h=write_1h,
+        read=read,
+        output=usage.output_tokens,
+        ended=ended,
         started=ended,
         side=line.is_sidechain,
         line=line.uuid,

@@ -25,7 +25,8 @@ class Skimmer(Scanner):
         super().__init__(carry, folder)
         self._result_at = 0  # nearly all results of a transcript open at one place in their line
         self._mark_of_reply = b""  # every line holds this, so none is skipped until it is known
-        self._usage: shapes.Usage | None = None  # of the latest reply, while more of it is everyday
+        # Of the latest reply. None if another line of it would have to go by the rules.
+        self._usage: shapes.Usage | None = None
         # These lines are decoded only if it turns out that they have to be.
         self._reply = b""  # the latest line of the latest reply
         self._result = b""  # a tool result since then

@@ -133,11 +133,10 @@ def test_they_agree_on_each_field_of_a_reply(number):
 @pytest.mark.parametrize("typed", ["Go on", "<command-name>/exit</command-name>", "<bash-input>ls"])
 def test_they_agree_on_each_field_of_a_prompt(typed):
     lines = lines_of([("prompt", 400), ("again", 1), ("reply", 9)])
-    unset = {"origin": None, "isMeta": None, "isCompactSummary": None}
-    record = {**json.loads(lines[-3]), **unset, "message": {"content": typed}}
+    marks = {"origin": {"kind": "human"}, "isMeta": None, "isCompactSummary": None}
+    record = {**json.loads(lines[-3]), **marks, "message": {"content": typed}}
     assert record["type"] == "user"
-    from_a_task = {**record, "origin": {"kind": "task-notification"}}
-    for changed in [record, from_a_task, *with_one_value_changed(record)]:
+    for changed in [record, *with_one_value_changed(record)]:
         lines[-3] = json.dumps(changed).encode() + b"\n"
         for some in lines, lines[:-2] + lines[-1:]:
             fast, plain = read_both_ways(some)
