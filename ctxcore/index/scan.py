@@ -85,10 +85,18 @@ def _checksum(file: IO[bytes], end: int) -> int:
 
 
 def run(tasks: list[Task], summarise: Summarise | None) -> list[Result | OSError]:
-    return [_run(task, summarise) for task in tasks]
+    """Reads all of them first: reading drives the code for the sums out of the CPU's caches."""
+    read = [_read(task) for task in tasks]
+    for task, (thread, result) in zip(tasks, read):
+        # A fork is summed up later, once it is known which of its requests count elsewhere.
+        is_fork = bool(thread) and thread[0].copied
+        if summarise and isinstance(result, Result) and task.is_all and not is_fork:
+            rows.carry_forward(thread)
+            result.summary = summarise(thread, result.totals)
+    return [result for _, result in read]
 
 
-def _run(task: Task, summarise: Summarise | None) -> Result | OSError:
+def _read(task: Task) -> tuple[list[Row], Result | OSError]:
     read = _read_side_requests if task.entry.holds_side_requests else _read_conversation
     try:
         with open(task.file, "rb", buffering=0) as file:
@@ -96,13 +104,8 @@ def _run(task: Task, summarise: Summarise | None) -> Result | OSError:
             thread, result = read(file, task)
             result.checksum = _checksum(file, result.end)
     except OSError as error:
-        return error
-    # A fork is summed up later, once it is known which of its requests count elsewhere.
-    is_fork = bool(thread) and thread[0].copied
-    if summarise and task.is_all and not is_fork:
-        rows.carry_forward(thread)
-        result.summary = summarise(thread, result.totals)
-    return result
+        return [], error
+    return thread, result
 
 
 def _read_conversation(file: IO[bytes], task: Task) -> tuple[list[Row], Result]:
