@@ -11,13 +11,19 @@ from ctxcore.claude.events import Since
 from ctxcore.index import lines, rows
 from ctxcore.index.entries import ClientTotal, Counts
 from ctxcore.index.rows import Row
-from ctxcore.index.shapes import Logged
 from ctxcore.jsonio import Object, obj, text
 
 _TRIMMED = "microcompact_boundary"
 EVENTS = (records.COMPACTION, records.RECAP, _TRIMMED)
 # Retried requests are logged and never answered, so only the latest starts are kept.
 _MOST_LOGGED = 32
+
+
+class Logged(msgspec.Struct, gc=False):
+    """What the client wrote down as a request left."""
+
+    started: float
+    thinking: str
 
 
 class Carry(msgspec.Struct):

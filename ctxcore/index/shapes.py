@@ -106,13 +106,6 @@ class _Prompt(msgspec.Struct, gc=False, rename="camel"):
     is_compact_summary: None = None
 
 
-class Logged(msgspec.Struct, gc=False):
-    """What the client wrote down as a request left."""
-
-    started: float
-    thinking: str
-
-
 class _Origin(TypedDict, total=False):
     """The keys that say which conversation a reply is from."""
 
@@ -133,8 +126,8 @@ def time_of(line: Line) -> float:
     return when if EARLIEST < when < LATEST else 0.0
 
 
-def logged(line: Line) -> Logged:
-    return Logged(time_of(line), requests.THINKING_BY_TYPE.get(line.params.thinking.type, ""))
+def thinking_of(line: Line) -> str:
+    return requests.THINKING_BY_TYPE.get(line.params.thinking.type, "")
 
 
 def is_typed(data: bytes) -> bool:

@@ -11,7 +11,7 @@ from ctxcore.claude import cost_state, events, records, requests
 from ctxcore.claude.events import Since
 from ctxcore.index import lines, shapes
 from ctxcore.index.rows import Row
-from ctxcore.index.scanner import EVENTS, Carry, Scanner
+from ctxcore.index.scanner import EVENTS, Carry, Logged, Scanner
 from ctxcore.jsonio import Object
 
 _QUOTE = ord('"')
@@ -75,7 +75,7 @@ class Skimmer(Scanner):
     def _other(self, line: shapes.Line, data: bytes) -> None:
         kind = line.type
         if kind == records.LOGGED_REQUEST:
-            self._log(line.id, shapes.logged(line))
+            self._log(line.id, Logged(shapes.time_of(line), shapes.thinking_of(line)))
         elif kind == "user":
             self._user_line(line, data)
         elif kind == cost_state.TYPE or line.subtype in EVENTS:
